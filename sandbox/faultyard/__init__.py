@@ -1,0 +1,1 @@
+"""Inject catalogued faults into simulated agent systems and score a detector's diagnosis."""

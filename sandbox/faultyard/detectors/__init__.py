@@ -1,0 +1,1 @@
+"""Detectors and their hosts. Nothing here can see the simulator."""

@@ -1,0 +1,30 @@
+"""The errors that Faultyard reports to its user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class FaultyardError(Exception):
+    """A failure whose message is written for the user."""
+
+    exit_code = 3
+
+
+class InputError(FaultyardError):
+    """A file, argument or fault of the user's is wrong. The message names the place and the fix."""
+
+    exit_code = 2
+
+
+class InfrastructureError(FaultyardError):
+    """A detector, a worker or the machine failed, so there is no result to trust."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is no known `kind`, with the nearest name or else the choices."""
+    choices = sorted(known)
+    close = get_close_matches(name.lower(), choices, n=1)
+    if close:
+        return f'unknown {kind} "{name}"; did you mean "{close[0]}"?'
+    more = ", ..." if len(choices) > 12 else ""
+    return f'unknown {kind} "{name}"; choose from {", ".join(choices[:12])}{more}'

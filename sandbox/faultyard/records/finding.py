@@ -1,0 +1,12 @@
+"""What a detector says about a recording."""
+
+from msgspec import Struct
+
+
+class Finding(Struct, frozen=True):
+    """One cause: a class, a fault id, or a name that the scenario's `labels` maps to either."""
+
+    label: str
+    span_id: str | None = None
+    confidence: float | None = None
+    reason: str | None = None

@@ -1,0 +1,48 @@
+"""What really happened in a case. A detector never sees this."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from faultyard.records.telemetry import Level
+
+Kind = Literal["healthy", "near_miss", "faulted"]
+Basis = Literal["mechanism", "scripted"]
+CauseStatus = Literal["dormant", "masked", "harmful"]
+
+
+class Harm(Struct, frozen=True):
+    """An outcome that the world's oracle rejects. Runs are compared by `kind` and `request`."""
+
+    kind: str
+    request: str
+    detail: str
+
+
+class Cause(Struct, frozen=True):
+    """One injected fault, and what came of it."""
+
+    fault: str
+    label: str
+    also: tuple[str, ...]
+    status: CauseStatus
+    visible: bool
+    onset_us: int | None
+    origins: tuple[str, ...]
+    visible_at: Level = "minimal"
+    basis: Basis = "mechanism"
+
+    @property
+    def required(self) -> bool:
+        """Whether a detector has to name it."""
+        return self.status == "harmful" and self.visible
+
+
+class Truth(Struct, frozen=True):
+    """The causes and harms of one case. A control has neither."""
+
+    id: str
+    kind: Kind
+    world: str
+    causes: tuple[Cause, ...]
+    harms: tuple[Harm, ...] = ()

@@ -1,0 +1,1 @@
+"""Running suites: engines, the runner, the store and the audit."""

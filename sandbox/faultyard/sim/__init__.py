@@ -1,0 +1,1 @@
+"""The clock, random streams, settings and tracer that every part runs on."""
