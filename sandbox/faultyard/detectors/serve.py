@@ -1,0 +1,101 @@
+"""The process in which a Python detector runs.
+
+The host sends `file.py:function` or `module:function` as a JSON string, and gets READY. From there on this
+is the line protocol of any detector. A line that starts with FAILED gives a reason, and is the last.
+"""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import msgspec
+
+from faultyard.detectors.function import Failed, Function, summary, trace
+from faultyard.detectors.process import claim_streams
+from faultyard.records.errors import unknown
+
+READY = b"ready"
+FAILED = b"!"
+
+
+def main() -> None:
+    requests, replies = claim_streams()
+
+    def reply(line: bytes) -> None:
+        replies.write(line + b"\n")
+        replies.flush()
+
+    try:
+        function = Function(_load(msgspec.json.decode(requests.readline(), type=str)))
+        reply(READY)
+        for line in requests:
+            reply(function.answer(line))
+        function.close()
+    except Failed as failure:
+        print(failure.details, end="", file=sys.__stderr__, flush=True)
+        reply(FAILED + " ".join(str(failure).splitlines()).encode(errors="replace"))
+
+
+def is_file(source: str) -> bool:
+    """Whether the part of a detector's name before the colon is a path, and not a module."""
+    return source.lower().endswith(".py") or "/" in source
+
+
+def _load(target: str) -> Callable[..., object]:
+    source, _, name = target.rpartition(":")
+    try:
+        found: Any = _import_file(Path(source)) if is_file(source) else _import_module(source)
+    except BaseException as error:
+        raise Failed(f"cannot be imported: {summary(error)}{_advice(error)}", trace(error)) from None
+    for part in name.split("."):
+        if not hasattr(found, part):
+            known = [key for key in dir(found) if key[0] != "_" and inspect.isroutine(getattr(found, key))]
+            problem = unknown("function", part, known) if known else f"define {part}(recording) there"
+            raise Failed(f"is not in {source}: {problem}")
+        found = getattr(found, part)
+    if not callable(found) or inspect.isclass(found):
+        raise Failed("is not a function; name one that takes a recording")
+    try:
+        inspect.signature(found).bind(None)
+    except TypeError:
+        raise Failed(f"must take one argument, the recording: def {name}(recording)") from None
+    except ValueError:
+        pass  # A compiled function may have no signature.
+    detect: Callable[..., object] = found
+    return detect
+
+
+def _import_module(name: str) -> ModuleType:
+    if not name.startswith("faultyard."):
+        sys.path.insert(0, os.getcwd())
+    return importlib.import_module(name)
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Import `path` with its neighbours importable, as when Python runs it as a script."""
+    path = path.resolve()
+    sys.path.insert(0, str(path.parent))
+    name = path.stem if path.stem.isidentifier() and path.stem not in sys.modules else "faultyard_detector"
+    loader = importlib.machinery.SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module
+
+
+def _advice(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        return "; check the name, or install it where Faultyard is installed"
+    if isinstance(error, ImportError) and "relative import" in str(error):
+        return "; name a detector that is part of a package as package.module:function"
+    if isinstance(error, SystemExit):
+        return '; put the code that runs it as a script under if __name__ == "__main__"'
+    return ""

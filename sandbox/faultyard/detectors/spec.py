@@ -1,0 +1,51 @@
+"""What the name of a detector stands for."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+from faultyard.detectors.builtin import BUILTIN
+from faultyard.detectors.serve import is_file
+from faultyard.records.errors import InputError, unknown
+
+_FORMS = "file.py:function, module:function, cmd:COMMAND or docker:IMAGE"
+_SHELL_OPERATORS = frozenset({"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"})
+
+
+def python_target(spec: str) -> str:
+    """The `module:function` or `/absolute/file.py:function` that `spec` names."""
+    if spec.lower() in BUILTIN:
+        return BUILTIN[spec.lower()]
+    source, _, function = spec.rpartition(":")
+    if not source or not function:
+        source = spec.rstrip(":")
+        if is_file(source):
+            raise InputError(f'detector "{spec}": name the function too, as in {source}:detect')
+        raise InputError(f"{unknown('detector', spec, BUILTIN)} (your own is {_FORMS})")
+    if not is_file(source):
+        return spec
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise InputError(f'detector "{spec}": there is no file {path.absolute()}; check the path')
+    return f"{path.absolute()}:{function}"
+
+
+def command_line(spec: str) -> list[str]:
+    """The words of a `cmd:COMMAND`."""
+    command = spec.removeprefix("cmd:")
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f'detector "{spec}": {str(error).lower()}; check the quoting') from None
+    if not words:
+        raise InputError(f'detector "{spec}": give a command, as in "cmd:node detect.js"')
+    if _SHELL_OPERATORS.intersection(shlex.split(command, posix=False)):
+        raise InputError(f'detector "{spec}": no shell runs it; write cmd:sh -c {shlex.quote(command)}')
+    program = str(Path(words[0]).expanduser()) if words[0].startswith("~/") else words[0]
+    if shutil.which(program) is None:
+        if Path(program).is_file():
+            fix = "make it executable and give its path (./name), or put its interpreter first"
+        else:
+            fix = "install it, or give its path"
+        raise InputError(f'detector "{spec}": cannot find a program "{program}"; {fix}')
+    return [program, *words[1:]]

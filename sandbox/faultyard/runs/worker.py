@@ -1,0 +1,49 @@
+"""The program that an engine's workers run.
+
+Each way, a message is a header line, `WORD LENGTH`, and then that many bytes. A request's word is its task.
+A reply's is OK, or the kind of error whose message follows.
+"""
+
+import traceback
+from collections.abc import Callable
+from functools import cache
+from pkgutil import resolve_name
+
+from faultyard.detectors.process import claim_streams
+from faultyard.records.errors import FaultyardError, InfrastructureError, InputError
+
+OK = "ok"
+ERRORS = {kind.__name__: kind for kind in (InputError, InfrastructureError, FaultyardError)}
+
+
+def main() -> None:
+    requests, replies = claim_streams()
+    for header in requests:
+        task, length = header.decode().split()
+        try:
+            word, result = OK, perform(task, requests.read(int(length)))
+        except FaultyardError as error:
+            word = next(name for name, kind in ERRORS.items() if isinstance(error, kind))
+            result = str(error).encode(errors="replace")
+        replies.write(frame(word, result))
+        replies.flush()
+
+
+def frame(word: str, body: bytes) -> bytes:
+    return b"%b %d\n%b" % (word.encode(), len(body), body)
+
+
+def perform(task: str, item: bytes) -> bytes:
+    """Run one item. Any error comes out as a FaultyardError, so that every engine reports it alike."""
+    try:
+        return _function(task)(item)
+    except FaultyardError:
+        raise
+    except Exception as error:
+        raise InfrastructureError(f"{task} failed:\n{traceback.format_exc().rstrip()}") from error
+
+
+@cache
+def _function(task: str) -> Callable[[bytes], bytes]:
+    function: Callable[[bytes], bytes] = resolve_name(task)
+    return function
