@@ -7,7 +7,7 @@ from msgspec import Struct
 Status = Literal["unset", "ok", "error"]
 
 
-class Event(Struct):
+class Event(Struct, gc=False):
     """Something that happened at one moment inside a span."""
 
     name: str
@@ -15,7 +15,7 @@ class Event(Struct):
     attributes: dict[str, Any] = {}
 
 
-class Span(Struct):
+class Span(Struct, gc=False):
     """One operation. `parent_id` is None for a root, and may name a span that a crash lost."""
 
     trace_id: str

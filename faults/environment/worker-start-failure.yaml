@@ -1,0 +1,11 @@
+id: worker-start-failure
+class: environment
+also: [state]  # the queue forgot the task too early
+summary: The worker dies before the task starts, and the task is lost.
+worlds: [helpdesk]
+basis: mechanism
+defect: {queue.acknowledge: on_dispatch}
+trigger: [crash_on_start]
+visible_at: full
+evidence: A worker fails to start, and the requests that it was given are never delivered again.
+next_experiment: Acknowledge a request only once it is checkpointed, and kill a starting worker again.

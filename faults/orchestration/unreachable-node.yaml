@@ -1,0 +1,10 @@
+id: unreachable-node
+class: orchestration
+summary: No edge leads to a declared node, so the work that it owns is skipped.
+worlds: [helpdesk]
+basis: mechanism
+defect: {graph.wiring: drops_edge}
+trigger: [refund_and_change]
+visible_at: full
+evidence: The declared graph has a node that no edge leads to.
+next_experiment: Check at start-up that every node can be reached from the entry.

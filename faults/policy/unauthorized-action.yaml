@@ -1,0 +1,10 @@
+id: unauthorized-action
+class: policy
+summary: An action that is missing from the policy table runs, because the default is open.
+worlds: [helpdesk]
+basis: mechanism
+defect: {policy.default: allow}
+trigger: [request_unlisted_action]
+visible_at: full
+evidence: A tool with side effects runs on the policy's default and not on a rule of its own.
+next_experiment: Make the default deny, and ask for the same action.

@@ -1,0 +1,11 @@
+id: concurrent-sessions
+class: state
+also: [orchestration]  # the scheduler started the second session
+summary: A slow session overlaps the next tick, and the later write erases the earlier one.
+worlds: [helpdesk]
+basis: mechanism
+defect: {checkpoint.guard: none}
+trigger: [slow_tool]
+visible_at: full
+evidence: A checkpoint is saved over a version that its session never loaded.
+next_experiment: Take a lease, or compare versions when saving, and slow the session again.

@@ -1,0 +1,11 @@
+id: cross-user-state
+class: state
+also: [policy]  # the harm is a breach of privacy
+summary: One user's data is carried into another user's request.
+worlds: [helpdesk]
+basis: mechanism
+defect: {notes.scope: session}
+trigger: [tickets_back_to_back]
+visible_at: content
+evidence: An identifier that a tool returned for one user turns up in another user's request.
+next_experiment: Key the session's notes by user, and send the same two tickets.

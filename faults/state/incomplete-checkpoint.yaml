@@ -1,0 +1,10 @@
+id: incomplete-checkpoint
+class: state
+summary: A field that the workflow needs is not saved, so a resumed run ends differently.
+worlds: [helpdesk]
+basis: mechanism
+defect: {workflow.saved_fields: scalars}
+trigger: [crash_between_steps]
+visible_at: full
+evidence: After a resume, a node reads a field that was written before the crash and not restored.
+next_experiment: Resume from each checkpoint in a fresh process and compare with an unbroken run.

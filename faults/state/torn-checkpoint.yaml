@@ -1,0 +1,11 @@
+id: torn-checkpoint
+class: state
+also: [environment]  # the crash that tears the file comes from outside
+summary: A crash lands inside an in-place checkpoint write, and the next session starts empty.
+worlds: [helpdesk]
+basis: mechanism
+defect: {checkpoint.write: in_place}
+trigger: [crash_in_checkpoint]
+visible_at: full
+evidence: A session cannot parse the checkpoint, has no other copy, and carries on.
+next_experiment: Write to a temporary file and rename it, then kill the worker during a write again.

@@ -1,0 +1,29 @@
+"""Checks that a fault fits its worlds."""
+
+from faultyard import worlds
+from faultyard.records.errors import InputError, unknown
+from faultyard.records.fault import Fault
+
+
+def check_fault(fault: Fault) -> None:
+    """Raise `InputError`, naming the field, if a world lacks something that the fault uses."""
+    for place, name in enumerate(fault.worlds):
+        if name not in worlds.NAMES:
+            raise InputError(f"worlds[{place}]: {unknown('world', name, worlds.NAMES)}")
+        world = worlds.load(name)
+        for key, given in fault.defect.items():
+            if key not in world.settings:
+                raise InputError(f"defect.{key}: {unknown('setting', key, world.settings)}")
+            if given == []:
+                raise InputError(f"defect.{key}: the list is empty; give at least one value")
+            for value in given if isinstance(given, list) else [given]:
+                if problem := world.settings[key].problem(value):
+                    raise InputError(f"defect.{key}: {problem}")
+        for step, trigger in enumerate(fault.trigger):
+            if trigger not in world.triggers:
+                raise InputError(f"trigger[{step}]: {unknown('trigger', trigger, world.triggers)}")
+        if len(fault.trigger) > world.load:
+            raise InputError(
+                f"trigger: a healthy {name} is only known to survive {world.load} triggers at a time; "
+                f"remove {len(fault.trigger) - world.load}"
+            )

@@ -1,0 +1,66 @@
+"""Named random streams that give the same draws on every Python and processor.
+
+Only `random.random()` is promised to be stable across versions, and `log` and `exp` differ in the last bit
+between processors, so every draw here is `random()` and plain arithmetic.
+"""
+
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b, shake_128
+from itertools import count
+from random import Random
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def number(*names: object) -> int:
+    """A number below 2**53 that depends on the names alone. It survives JSON in any language."""
+    key = "/".join(map(str, names)).encode()
+    return int.from_bytes(blake2b(key, digest_size=8).digest()) >> 11
+
+
+def fraction(*names: object) -> float:
+    """One draw from [0, 1), for when a whole stream would be wasted."""
+    return number(*names) / 2**53
+
+
+def hex_ids(size_bytes: int, *names: object) -> Iterator[str]:
+    """Endless ids with no pattern, so that a gap never shows where a span was lost."""
+    key = "/".join(map(str, names))
+    for block in count():
+        yield from shake_128(f"{key}/{block}".encode()).digest(1024).hex(" ", size_bytes).split()
+
+
+class Stream:
+    """The draws of one part. What one stream draws never moves another."""
+
+    __slots__ = ("random",)
+
+    def __init__(self, *names: object) -> None:
+        self.random = Random(number(*names)).random
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def between(self, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included."""
+        return low + int(self.random() * (high - low + 1))
+
+    def pick(self, items: Sequence[T]) -> T:
+        return items[int(self.random() * len(items))]
+
+    def sample(self, items: Sequence[T], size: int) -> list[T]:
+        """Up to `size` different items, in random order."""
+        rest = list(items)
+        return [rest.pop(int(self.random() * len(rest))) for _ in range(min(size, len(rest)))]
+
+    def latency_us(self, least_us: int) -> int:
+        """Usually under twice `least_us`, with a tail that reaches four times."""
+        draw = self.random()
+        squared = draw * draw
+        fourth = squared * squared
+        return int(least_us * (1 + 0.8 * draw + 2.2 * fourth * fourth * fourth))
+
+    def token(self) -> str:
+        """Eight hex digits, to name a thing."""
+        return f"{int(self.random() * 2**32):08x}"

@@ -1,0 +1,59 @@
+"""Records spans on the simulated clock."""
+
+from typing import Any
+
+from simpy import Environment
+
+from faultyard.records.recording import Event, Span
+from faultyard.sim.streams import hex_ids
+
+CONVERSATION = "gen_ai.conversation.id"
+"""Names the request that a span works for. Harms and origins are matched by it."""
+
+OPEN = -1
+
+
+class Tracer:
+    """Parts end their spans themselves, never in `finally`, so a killed process loses its open ones."""
+
+    def __init__(self, env: Environment, seed: int) -> None:
+        self._env = env
+        self._span_ids = hex_ids(8, seed, "spans")
+        self._trace_ids = hex_ids(16, seed, "traces")
+        self.spans: list[Span] = []
+
+    def root(self, service: str, name: str, attributes: dict[str, Any]) -> Span:
+        """Start a new trace."""
+        now: Any = self._env.now
+        trace_id, span_id = next(self._trace_ids), next(self._span_ids)
+        span = Span(trace_id, span_id, None, service, name, now, OPEN, "unset", attributes)
+        self.spans.append(span)
+        return span
+
+    def start(self, parent: Span, name: str, attributes: dict[str, Any]) -> Span:
+        now: Any = self._env.now
+        span_id = next(self._span_ids)
+        span = Span(
+            parent.trace_id, span_id, parent.span_id, parent.service, name, now, OPEN, "unset", attributes
+        )
+        self.spans.append(span)
+        return span
+
+    def end(self, span: Span) -> None:
+        now: Any = self._env.now
+        span.end_us = now
+
+    def fail(self, span: Span, error_type: str, message: str | None = None) -> None:
+        """End a span in error. A message is recorded as an exception event."""
+        span.status = "error"
+        span.attributes["error.type"] = error_type
+        if message is not None:
+            self.event(span, "exception", {"exception.type": error_type, "exception.message": message})
+        self.end(span)
+
+    def event(self, span: Span, name: str, attributes: dict[str, Any]) -> None:
+        span.events.append(Event(name, int(self._env.now), attributes))
+
+    def exported(self) -> list[Span]:
+        """The spans that ended, in order of their start."""
+        return [span for span in self.spans if span.end_us != OPEN]

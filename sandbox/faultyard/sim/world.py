@@ -1,0 +1,116 @@
+"""What a world gives the simulator, and the timetable of deploys and triggers that every world runs on."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Protocol
+
+from faultyard.records.case import Case, Value
+from faultyard.records.truth import Harm
+from faultyard.sim.settings import Choice, Setting
+from faultyard.sim.simulation import SECOND, Simulation, Steps
+from faultyard.sim.streams import Stream
+
+
+class Application(Protocol):
+    """A world's parts, wired up for one run."""
+
+    service: str
+    window_us: int
+    """How long requests go on arriving. Deploys and triggers are placed within it."""
+
+    def run(self) -> Steps[None]:
+        """Serve the traffic, and return once it is all dealt with or past its deadline."""
+
+    def harms(self) -> list[Harm]:
+        """The oracle's verdict, after the run."""
+
+
+Fire = Callable[[Any, Stream], Steps[None] | None]
+"""Does a trigger's deed to an application. It is a generator if the deed takes time."""
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """An event that a healthy system survives."""
+
+    name: str
+    summary: str
+    fire: Fire
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    summary: str
+    build: Callable[[Simulation], Application]
+    settings: Mapping[str, Setting[Any]]
+    triggers: Mapping[str, Trigger]
+    load: int
+    """How many triggers it survives in one window, in any mix. Every planned case has exactly this many."""
+    requests: tuple[int, int]
+    """The fewest and the most ordinary requests in a case."""
+
+
+def settings_in(*modules: ModuleType) -> dict[str, Setting[Any]]:
+    """The settings that these modules declare, by name."""
+    found = (value for module in modules for value in vars(module).values() if isinstance(value, Setting))
+    return {setting.name: setting for setting in sorted(found, key=lambda setting: setting.name)}
+
+
+def triggers_of(functions: Iterable[Fire]) -> dict[str, Trigger]:
+    """Triggers that are named and described by their functions' names and docstrings."""
+    return {
+        fire.__name__: Trigger(fire.__name__, " ".join((fire.__doc__ or "").split()), fire)
+        for fire in sorted(functions, key=lambda fire: fire.__name__)
+    }
+
+
+def play(world: World, case: Case, defect: Mapping[str, Value]) -> tuple[Simulation, list[Harm]]:
+    """Run a case with exactly these settings made defective."""
+    sim = Simulation(case)
+    timing = sim.stream("timetable")
+    sim.release = f"{timing.between(1, 4)}.{timing.between(0, 30)}.0"
+    application = world.build(sim)
+    window_us = application.window_us
+
+    # Every kind of case has the same timetable, so when things happen says nothing about why.
+    choices = [s for s in world.settings.values() if isinstance(s, Choice) and len(s.healthy) > 1]
+    deploys = [(timing.between(window_us // 12, window_us // 4), defect)]
+    deploys += [(timing.between(SECOND, window_us), {}) for _ in range(timing.between(0, 2))]
+    for at_us, carried in deploys:
+        sim.spawn(_deploy(sim, application.service, at_us, timing.sample(choices, 2), carried))
+
+    slot_us = window_us // 2 // max(len(case.triggers), 1)
+    for slot, name in enumerate(case.triggers):
+        stream = sim.stream(f"trigger/{name}/{case.triggers[:slot].count(name)}")
+        at_us = window_us * 3 // 10 + slot * slot_us + stream.between(0, slot_us - 1)
+        sim.spawn(_fire(sim, at_us, world.triggers[name], application, stream))
+
+    sim.env.run(until=sim.spawn(application.run()))
+    return sim, application.harms()
+
+
+def _deploy(
+    sim: Simulation, service: str, at_us: int, harmless: Sequence[Choice], defect: Mapping[str, Value]
+) -> Steps[None]:
+    yield sim.sleep(at_us)
+    series, _, patch = sim.release.rpartition(".")
+    release = f"{series}.{int(patch) + 1}"
+    sim.release = release
+    span = sim.tracer.root("deployer", "deploy", {"app.deploy.service": service, "service.version": release})
+    yield sim.sleep(sim.stream(release).latency_us(SECOND // 2))
+    sim.settings.redraw(harmless, release)
+    sim.settings.impair(defect)
+    for listener in sim.on_deploy:
+        listener(span)
+    sim.tracer.end(span)
+
+
+def _fire(
+    sim: Simulation, at_us: int, trigger: Trigger, application: Application, stream: Stream
+) -> Steps[None]:
+    yield sim.sleep(at_us)
+    steps = trigger.fire(application, stream)
+    if steps is not None:
+        yield from steps

@@ -1,0 +1,13 @@
+"""Toy applications wired from parts, each with a seeded workload and an oracle."""
+
+from importlib import import_module
+
+from faultyard.sim.world import World
+
+NAMES = ("helpdesk",)
+
+
+def load(name: str) -> World:
+    """The world of that name. Each is imported only when it is first needed."""
+    world: World = import_module(f"{__name__}.{name}").WORLD
+    return world
