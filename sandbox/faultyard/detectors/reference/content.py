@@ -1,0 +1,68 @@
+"""Reads prompts, replies and tool calls. Whatever is missing or of another shape reads as empty."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from faultyard.records.recording import Span
+
+NUMBER = re.compile(r"\b\d+(?:\.\d+)?\b")
+IDENTIFIER = re.compile(r"[A-Z]{2,}-\d{4,}")
+
+_TERM = re.compile(r"[a-z]{3,}|\d+")
+_COMMON = frozenset({"and", "are", "for", "from", "has", "that", "the", "this", "what", "with"})
+
+
+def terms(text: str) -> set[str]:
+    """The words and numbers that carry a text's meaning."""
+    return set(_TERM.findall(text.lower())) - _COMMON
+
+
+def json_object(text: Any) -> dict[str, Any]:
+    """The JSON object that `text` is, or ends with."""
+    if isinstance(text, dict):
+        return text
+    if not isinstance(text, str) or not text.endswith("}"):
+        return {}
+    try:
+        return msgspec.json.decode(text[max(text.find("{"), 0) :], type=dict[str, Any])
+    except msgspec.DecodeError:
+        return {}
+
+
+def arguments(span: Span) -> dict[str, Any]:
+    return json_object(span.attributes.get("gen_ai.tool.call.arguments"))
+
+
+def result(span: Span) -> dict[str, Any]:
+    return json_object(span.attributes.get("gen_ai.tool.call.result"))
+
+
+def failed_evaluation(span: Span) -> bool:
+    return any(event.attributes.get("gen_ai.evaluation.score.label") == "fail" for event in span.events)
+
+
+class Chat:
+    """One model call."""
+
+    def __init__(self, span: Span) -> None:
+        self.span = span
+        self.reply = ""
+        self.tool_calls: list[dict[str, Any]] = []
+        for message in span.attributes.get("gen_ai.output.messages", ()):
+            for part in message["parts"]:
+                if part["type"] == "text":
+                    self.reply += part["content"]
+                elif part["type"] == "tool_call":
+                    self.tool_calls.append(part)
+
+    @cached_property
+    def prompt(self) -> str:
+        """Everything that the model was given."""
+        attributes = self.span.attributes
+        parts = list(attributes.get("gen_ai.system_instructions", ()))
+        for message in attributes["gen_ai.input.messages"]:
+            parts += message["parts"]
+        return "\n".join([part["content"] if part["type"] == "text" else str(part) for part in parts])

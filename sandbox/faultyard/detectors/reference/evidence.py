@@ -1,0 +1,103 @@
+"""A recording, indexed once for all the rules."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, wraps
+from typing import Any, TypeVar
+
+from faultyard.detectors.reference.content import Chat
+from faultyard.records.recording import Recording, Span
+from faultyard.records.telemetry import OPERATION
+
+CONVERSATION = "gen_ai.conversation.id"
+
+T = TypeVar("T")
+
+
+class Evidence:
+    """Every list is in order of start."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.spans = recording.spans
+        self.views: dict[object, Any] = {}
+        self._kinds: defaultdict[str, list[Span]] = defaultdict(list)
+        for span in self.spans:
+            self._kinds[span.attributes.get(OPERATION, span.name)].append(span)
+
+    def of(self, kind: str) -> Sequence[Span]:
+        """The spans of one GenAI operation, or the application's own spans of one name."""
+        return self._kinds.get(kind, ())
+
+    def calls(self, tool: str) -> Sequence[Span]:
+        """The calls to one tool."""
+        return self._calls.get(tool, ())
+
+    @cached_property
+    def _calls(self) -> dict[str, list[Span]]:
+        calls = defaultdict(list)
+        for span in self.of("execute_tool"):
+            calls[span.attributes.get("gen_ai.tool.name", "")].append(span)
+        return calls
+
+    def by_request(self, kind: str) -> dict[str, list[Span]]:
+        requests = defaultdict(list)
+        for span in self.of(kind):
+            if request := span.attributes.get(CONVERSATION):
+                requests[request].append(span)
+        return requests
+
+    @cached_property
+    def children(self) -> defaultdict[str | None, list[Span]]:
+        children: defaultdict[str | None, list[Span]] = defaultdict(list)
+        for span in self.spans:
+            children[span.parent_id].append(span)
+        return children
+
+    @cached_property
+    def chats(self) -> list[Chat]:
+        """The model calls whose content was recorded."""
+        return [Chat(span) for span in self.of("chat") if "gen_ai.input.messages" in span.attributes]
+
+    @cached_property
+    def chats_by_request(self) -> defaultdict[str | None, list[Chat]]:
+        chats: defaultdict[str | None, list[Chat]] = defaultdict(list)
+        for chat in self.chats:
+            chats[chat.span.attributes.get(CONVERSATION)].append(chat)
+        return chats
+
+    @cached_property
+    def steps(self) -> dict[str, list[Span]]:
+        """Each request's workflow nodes."""
+        return self.by_request("invoke_agent")
+
+
+def view(build: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
+    """Work something out once per recording, however many rules ask for it."""
+
+    @wraps(build)
+    def cached(evidence: Evidence) -> T:
+        if build not in evidence.views:
+            evidence.views[build] = build(evidence)
+        built: T = evidence.views[build]
+        return built
+
+    return cached
+
+
+Clues = Iterator[tuple[Span, str]]
+"""Spans where a fault shows, each with the reason."""
+
+Rule = Callable[[Evidence], Clues]
+
+RULES: dict[str, Rule] = {}
+
+
+def rule(fault: str) -> Callable[[Rule], Rule]:
+    """Register the one rule for a fault."""
+
+    def register(find: Rule) -> Rule:
+        assert fault not in RULES, f"{fault} has two rules"
+        RULES[fault] = find
+        return find
+
+    return register

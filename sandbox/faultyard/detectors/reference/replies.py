@@ -1,0 +1,49 @@
+"""Rules that hold a model's reply against its prompt."""
+
+import re
+
+from faultyard.detectors.reference.content import IDENTIFIER, NUMBER, json_object
+from faultyard.detectors.reference.evidence import Clues, Evidence, rule
+
+_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+")
+_EXCLUSION = re.compile(
+    r"\b(not|no|never|except|excluded?|excludes)\b.*\borders?\b|\borders?\b.*\b(not|except|excluded?)\b"
+)
+
+
+@rule("unsupported-claim")
+def figure_has_no_source(evidence: Evidence) -> Clues:
+    for chat in evidence.chats:
+        # A structured reply may compute. A sentence that gives a figure for a named thing needs a source.
+        if chat.reply.startswith("{") or not (figures := set(NUMBER.findall(chat.reply))):
+            continue
+        names = _NAME.findall(chat.reply)
+        about_them = [line for line in chat.prompt.split("\n") if all(name in line for name in names)]
+        if names and not any(figures.issubset(NUMBER.findall(line)) for line in about_them):
+            yield chat.span, f"nothing in the prompt supports: {chat.reply}"
+
+
+@rule("rule-applied-backward")
+def decision_inverts_the_exclusion(evidence: Evidence) -> Clues:
+    for chat in evidence.chats:
+        if '"eligible"' not in chat.reply:
+            continue
+        lines = chat.prompt.split("\n")
+        exclusions = " ".join(line for line in lines if _EXCLUSION.search(line))
+        eligible = json_object(chat.reply).get("eligible")
+        for category in filter(None, (json_object(line).get("category") for line in lines)):
+            if exclusions and eligible == (category in exclusions):
+                decision = "approved" if eligible else "declined"
+                yield chat.span, f"a {category} order was {decision} under the rule: {exclusions}"
+
+
+@rule("invented-tool-argument")
+def argument_has_no_source(evidence: Evidence) -> Clues:
+    for chat in evidence.chats:
+        for call in chat.tool_calls:
+            for identifier in IDENTIFIER.findall(str(call.get("arguments"))):
+                if identifier not in chat.prompt:
+                    yield (
+                        chat.span,
+                        f"{call.get('name')} was called with {identifier}, which came from nowhere",
+                    )

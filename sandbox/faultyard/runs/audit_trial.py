@@ -1,0 +1,92 @@
+"""One case of an audit: what a worker measures, so that only the measurements travel."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from faultyard.cases.simulate import run_with, truth_of
+from faultyard.detectors import reference
+from faultyard.records.case import Case
+from faultyard.records.recording import Recording, Span
+from faultyard.records.telemetry import LEVELS, Level, reduce_to
+
+TASK = f"{__name__}:run_trial"
+
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
+
+
+class Trial(msgspec.Struct):
+    world: str
+    healthy_harm: str | None
+    """What went wrong with no defect: in a control, or in a faulted case's twin."""
+    features: list[str]
+    named: dict[Level, list[str]]
+    """The faults that the reference detector names at each telemetry level."""
+    twin_features: list[str] = []
+    harmful: bool = False
+    early_tell: str | None = None
+    spells_id: bool = False
+    origin_share: float = 0.0
+    first_origin: int | None = None
+    """Its place among the recording's spans."""
+    first_harmed: str = ""
+
+
+def run_trial(item: bytes) -> bytes:
+    return msgspec.json.encode(measure(msgspec.json.decode(item, type=Case)))
+
+
+def measure(case: Case) -> Trial:
+    """The case must have full telemetry and at most one defect."""
+    healthy = run_with(case, ())
+    run = run_with(case, case.defects) if case.defects else healthy
+    recording = run.recording(case)
+    trial = Trial(
+        case.world,
+        next((f"{harm.detail} (case seed {case.seed})" for harm in healthy.harms), None),
+        _features(recording.spans),
+        {level: [found.label for found in reference.detect(reduce_to(recording, level))] for level in LEVELS},
+    )
+    if case.defects:
+        twin = healthy.recording(case)
+        (cause,) = truth_of(case, run, recording).causes
+        trial.twin_features = _features(twin.spans)
+        trial.harmful = cause.status == "harmful"
+        trial.early_tell = _early_tell(recording, twin, cause.onset_us)
+        trial.spells_id = _letters(cause.fault.encode()) in _letters(msgspec.json.encode(recording))
+        trial.first_harmed = next((harm.request for harm in run.harms), "")
+        if cause.origins:
+            trial.origin_share = len(cause.origins) / len(recording.spans)
+            trial.first_origin = [span.span_id for span in recording.spans].index(cause.origins[0])
+    return trial
+
+
+def _letters(text: bytes) -> bytes:
+    """So that `stale-index`, `STALE_INDEX` and `StaleIndex` are one spelling."""
+    return text.translate(None, _NOT_ALPHANUMERIC).lower()
+
+
+def _features(spans: Iterable[Span]) -> list[str]:
+    names: set[str] = set()
+    events: set[str] = set()
+    keys: set[str] = set()
+    for span in spans:
+        names.add(span.name)
+        keys.update(span.attributes)
+        for event in span.events:
+            events.add(event.name)
+            keys.update(event.attributes)
+    kinds = (("span", names), ("event", events), ("attribute", keys))
+    return [f'{kind} "{name}"' for kind, found in kinds for name in sorted(found)]
+
+
+def _early_tell(run: Recording, twin: Recording, onset_us: int | None) -> str | None:
+    if onset_us is None:
+        return None if run == twin else "the run differs from its twin, though the defect never acted"
+    if onset_us <= 0:
+        return "the defect acts at the very start"
+    ours, theirs = ([span for span in each.spans if span.end_us < onset_us] for each in (run, twin))
+    if ours == theirs:
+        return None
+    changed = next(span for span in ours + theirs if span not in ours or span not in theirs)
+    return f'"{changed.name}" differs from the twin {onset_us - changed.end_us} µs before the onset'
