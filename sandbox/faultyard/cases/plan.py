@@ -50,7 +50,7 @@ class Plan:
         }
         if compound and not any(self._partners.values()):
             raise InputError(
-                "compound: no two of these faults share a world and no setting; add a fault, or set compound to 0"
+                "compound: no two of these faults share a world and no setting; add a fault, or set it to 0"
             )
         self._faulted = cases * len(faults)
         total_controls = int(self._faulted * controls + 0.5)

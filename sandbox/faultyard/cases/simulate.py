@@ -52,10 +52,11 @@ def replay(case: Case) -> Replay:
 
 
 def first_difference(run: Sequence[Span], twin: Sequence[Span]) -> tuple[Span | None, Span | None] | None:
-    """Compared in the order in which spans ended, so that a parent does not hide the child that changed it."""
+    """Compared in the order in which spans ended, so that no parent hides the child that changed it."""
 
     def by_end(spans: Sequence[Span]) -> list[Span]:
-        return sorted(reversed(spans), key=lambda span: span.end_us)
+        children_first = spans[::-1]
+        return sorted(children_first, key=lambda span: span.end_us)
 
     return next((pair for pair in zip_longest(by_end(run), by_end(twin)) if pair[0] != pair[1]), None)
 
@@ -95,9 +96,9 @@ def _simulate(case: Case) -> tuple[Recording, Truth, Run]:
     if healthy.harms:
         harm = healthy.harms[0]
         raise InputError(
-            f"case {case.id} does harm with no defect, so it cannot be scored: {harm.request}: {harm.detail}. "
+            f"case {case.id} does harm with no defect and cannot be scored: {harm.request}: {harm.detail}. "
             f"A healthy {case.world} should survive its triggers ({', '.join(case.triggers)}). If they come "
-            f"from a fault of yours, use fewer or others; if not, report a bug with case seed {case.seed}."
+            f"from a fault of yours, use fewer or others; if not, report a bug with seed {case.seed}."
         )
     run = run_with(case, case.defects) if case.defects else healthy
     recording = run.recording(case)

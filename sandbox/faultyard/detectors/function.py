@@ -4,6 +4,7 @@ import inspect
 import reprlib
 import traceback
 from collections.abc import AsyncIterable, Callable, Iterable, Mapping
+from enum import Enum
 from itertools import islice
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import asyncio
 
 MAX_FINDINGS = 10_000
+_ONE = (Finding, str, Enum, Mapping)
 _SHAPES = "return findings, labels, one of either, or None"
 
 _decoder = msgspec.json.Decoder(Recording)
@@ -90,7 +92,7 @@ def trace(error: BaseException) -> str:
 def _as_findings(result: object) -> list[object]:
     if result is None:
         return []
-    if isinstance(result, Finding | str | Mapping):
+    if isinstance(result, _ONE):
         return [result]
     if isinstance(result, bytes) or not isinstance(result, Iterable):
         raise Failed(f"returned {reprlib.repr(result)}; {_SHAPES}")
@@ -98,7 +100,7 @@ def _as_findings(result: object) -> list[object]:
     if len(findings) > MAX_FINDINGS:
         raise Failed(f"returned more than {MAX_FINDINGS:,} findings for one case")
     for item in findings:
-        if not isinstance(item, Finding | str | Mapping):
+        if not isinstance(item, _ONE):
             raise Failed(f"returned {reprlib.repr(item)} among its findings; {_SHAPES}")
     if isinstance(result, set | frozenset):
         findings.sort(key=repr)  # Order can affect the score, and a set's differs in each process.

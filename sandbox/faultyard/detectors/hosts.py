@@ -38,6 +38,7 @@ class Host(ABC):
     """One detector, ready for cases. Drive each host from one thread at a time; any thread may close it."""
 
     name: str
+    timeout_s: float
 
     @abstractmethod
     def detect(self, case_id: str, recording_json: bytes) -> Answer:
@@ -62,7 +63,9 @@ def open_detector(spec: str | Callable[..., Any], *, timeout_s: float) -> Host:
         command = command_line(spec)
         return ChannelHost(spec, lambda: _start_process(spec, command), timeout_s)
     command = python_command(serve.__name__)
-    return ChannelHost(spec, lambda: _start_process(spec, command), timeout_s, python_target(spec))
+    return ChannelHost(
+        spec, lambda: _start_process(spec, command), timeout_s, serve.Load(python_target(spec))
+    )
 
 
 def _start_process(spec: str, command: list[str]) -> Channel:
@@ -78,16 +81,16 @@ def _start_process(spec: str, command: list[str]) -> Channel:
 class ChannelHost(Host):
     """A detector in another program, started again after each failure.
 
-    With a `target`, the program is `serve`, and is first told to load that Python function.
+    With a `load`, the program is `serve`, and is first told to load that Python function.
     """
 
     def __init__(
-        self, name: str, start: Callable[[], Channel], timeout_s: float, target: str | None = None
+        self, name: str, start: Callable[[], Channel], timeout_s: float, load: serve.Load | None = None
     ) -> None:
         self.name = name
         self._start = start
-        self._timeout_s = timeout_s
-        self._target = target
+        self.timeout_s = timeout_s
+        self._load = load
         self._channel: Channel | None = None
         self._busy = threading.Lock()
         self._closing = threading.Event()
@@ -106,7 +109,7 @@ class ChannelHost(Host):
                 if self._closing.is_set():
                     raise Failed("was stopped")
                 channel = self._channel or self._connect()
-                line = self._ask(channel, recording_json, self._timeout_s)
+                line = self._ask(channel, recording_json, self.timeout_s)
                 return Answer(_findings(case_id, line), None, channel.take_stderr())
             except Failed as failure:
                 return Answer(None, str(failure), failure.details + self._disconnect(0.1))
@@ -123,10 +126,8 @@ class ChannelHost(Host):
 
     def _connect(self) -> Channel:
         channel = self._channel = self._start()
-        if self._target is not None:
-            line = self._ask(
-                channel, msgspec.json.encode(self._target), max(self._timeout_s, IMPORT_TIMEOUT_S)
-            )
+        if self._load is not None:
+            line = self._ask(channel, msgspec.json.encode(self._load), max(self.timeout_s, IMPORT_TIMEOUT_S))
             if line != serve.READY:
                 raise Failed(f"wrote {quote(line)} as Python started", self._disconnect(0.0))
         return channel
@@ -141,9 +142,13 @@ class ChannelHost(Host):
         try:
             line = channel.read_line(timeout_s, MAX_REPLY_BYTES, self._closing)
         except TimeoutError:
-            fix = "" if self._target else "end each answer with a newline and flush stdout, or "
-            problem = f"gave no answer within {timeout_s:g} s; {fix}raise --timeout"
-            raise Failed(problem, self._disconnect(0.0)) from None
+            if self._closing.is_set():
+                raise Failed("was stopped", self._disconnect(0.0)) from None
+            fix = "" if self._load else "end each answer with a newline and flush stdout, or "
+            self._channel = None
+            ending = channel.close()
+            problem = f"gave no answer within {timeout_s:g} s, and {ending.how}; {fix}raise --timeout"
+            raise _Lost(problem, ending.stderr) from None
         except Flooded:
             problem = f"wrote a line of over {MAX_REPLY_BYTES >> 20} MiB: {quote(bytes(channel.received))}"
             raise Failed(f"{problem}; answer with one short line", self._disconnect(0.0)) from None
@@ -151,14 +156,14 @@ class ChannelHost(Host):
             self._channel = None
             ending = channel.close(_EXIT_GRACE_S)
             kind = _Lost if ending.killed else Failed
-            raise kind(f"{ending.how} before it answered", ending.stderr) from None
-        if self._target is not None and line.startswith(serve.FAILED):
+            raise kind(f"gave no answer: it {ending.how}", ending.stderr) from None
+        if self._load is not None and line.startswith(serve.FAILED):
             raise Failed(line[1:].decode(errors="replace"), self._disconnect(_EXIT_GRACE_S))
         return line
 
 
 class _Lost(Failed):
-    """The program was killed from outside, which is no fault of the user's input."""
+    """The program hung or was killed, which is a failure to run and not bad input."""
 
 
 class FunctionHost(Host):
@@ -169,13 +174,13 @@ class FunctionHost(Host):
             raise InputError(f"a detector is a function or a name, not {type(detect).__name__}")
         self.name = getattr(detect, "__name__", type(detect).__name__)
         self._detect = detect
-        self._timeout_s = min(timeout_s, threading.TIMEOUT_MAX)
+        self.timeout_s = timeout_s
         self._start()
 
     def detect(self, case_id: str, recording_json: bytes) -> Answer:
         self._requests.put(recording_json)
         try:
-            reply = self._replies.get(timeout=self._timeout_s)
+            reply = self._replies.get(timeout=min(self.timeout_s, threading.TIMEOUT_MAX))
             if isinstance(reply, Failed):
                 raise reply
             return Answer(_findings(case_id, reply))
@@ -184,7 +189,7 @@ class FunctionHost(Host):
         except queue.Empty:
             self.close()
             self._start()
-            return Answer(None, f"gave no answer within {self._timeout_s:g} s; raise the timeout")
+            return Answer(None, f"gave no answer within {self.timeout_s:g} s; raise the timeout")
 
     def close(self) -> None:
         self._requests.put(None)

@@ -118,7 +118,7 @@ def _read(pipe: IO[bytes]) -> bytes:
 
 def _describe(status: int | None) -> str:
     if status is None:
-        return "closed its stdout"
+        return "was stopped while still running"
     if status < 0:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
     return f"exited with status {status}"

@@ -1,7 +1,7 @@
 """The process in which a Python detector runs.
 
-The host sends `file.py:function` or `module:function` as a JSON string, and gets READY. From there on this
-is the line protocol of any detector. A line that starts with FAILED gives a reason, and is the last.
+The host sends a Load as one line of JSON, and gets READY. From there on this is the line protocol of any
+detector. A line that starts with FAILED gives a reason, and is the last.
 """
 
 import importlib
@@ -25,6 +25,15 @@ READY = b"ready"
 FAILED = b"!"
 
 
+class Load(msgspec.Struct):
+    """Which function to serve."""
+
+    target: str
+    """`file.py:function` or `module:function`."""
+    files: dict[str, bytes] = {}
+    """Source files to write in the working folder first, for a container, which shares no disk."""
+
+
 def main() -> None:
     requests, replies = claim_streams()
 
@@ -33,7 +42,7 @@ def main() -> None:
         replies.flush()
 
     try:
-        function = Function(_load(msgspec.json.decode(requests.readline(), type=str)))
+        function = Function(_load(msgspec.json.decode(requests.readline(), type=Load)))
         reply(READY)
         for line in requests:
             reply(function.answer(line))
@@ -48,8 +57,11 @@ def is_file(source: str) -> bool:
     return source.lower().endswith(".py") or "/" in source
 
 
-def _load(target: str) -> Callable[..., object]:
-    source, _, name = target.rpartition(":")
+def _load(load: Load) -> Callable[..., object]:
+    for path, code in load.files.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(code)
+    source, _, name = load.target.rpartition(":")
     try:
         found: Any = _import_file(Path(source)) if is_file(source) else _import_module(source)
     except BaseException as error:
@@ -93,7 +105,7 @@ def _import_file(path: Path) -> ModuleType:
 
 def _advice(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError):
-        return "; check the name, or install it where Faultyard is installed"
+        return "; check the name, or install it in the Python that runs the detector"
     if isinstance(error, ImportError) and "relative import" in str(error):
         return "; name a detector that is part of a package as package.module:function"
     if isinstance(error, SystemExit):

@@ -75,7 +75,7 @@ class Toolbox:
         return result
 
     def _permitted(self, parent: Span, tool: Tool, arguments: Json) -> Steps[Span]:
-        """Start the span of a call that the policy lets through, after a person's approval if it needs one."""
+        """Start the span of a call that the policy lets through, after an approval if it needs one."""
         sim = self._sim
         request = parent.attributes[CONVERSATION]
         span = sim.tracer.start(

@@ -10,3 +10,5 @@ class Finding(Struct, frozen=True):
     span_id: str | None = None
     confidence: float | None = None
     reason: str | None = None
+    agent: str | None = None
+    """In a team, the agent that is responsible."""

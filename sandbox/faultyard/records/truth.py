@@ -31,6 +31,8 @@ class Cause(Struct, frozen=True):
     origins: tuple[str, ...]
     visible_at: Level = "minimal"
     basis: Basis = "mechanism"
+    agent: str | None = None
+    """In a team, the agent that is responsible for a harmful cause."""
 
     @property
     def required(self) -> bool:

@@ -42,12 +42,10 @@ class _Worker:
 class Pool:
     """Up to `size` workers, started as they are needed and replaced when they die or hang."""
 
-    def __init__(
-        self, start: Callable[[], Channel], size: int, item_timeout_s: float = ITEM_TIMEOUT_S
-    ) -> None:
+    def __init__(self, start: Callable[[], Channel], size: int) -> None:
         self._start = start
         self._size = size
-        self._item_timeout_s = item_timeout_s
+        self.item_timeout_s = ITEM_TIMEOUT_S
         self._workers: list[_Worker] = []
         self._waiting: deque[_Job] = deque()
 
@@ -71,7 +69,7 @@ class Pool:
                     return
                 self._step(0.0)
                 while (reply := window[0].reply) is None:
-                    self._step(self._item_timeout_s)
+                    self._step(self.item_timeout_s)
                 window.popleft()
                 word, body = reply
                 if word != OK:
@@ -92,8 +90,8 @@ class Pool:
                 self._retire(worker, "wrote something that is not a result")
             elif worker.channel.ended:
                 self._retire(worker, None)
-            elif worker.waited_s > self._item_timeout_s:
-                self._retire(worker, f"hung: it gave no result within {self._item_timeout_s:g} s")
+            elif worker.waited_s > self.item_timeout_s:
+                self._retire(worker, f"hung for {self.item_timeout_s:g} s")
         self._assign()
 
     def _assign(self) -> None:
@@ -135,7 +133,7 @@ class Pool:
             if job.failures >= ATTEMPTS:
                 message = (
                     f"{ATTEMPTS} simulator workers in a row failed on the same case. "
-                    f"The last one {problem or ending.how}.\n{ending.stderr}"
+                    f"The last one {f'{problem}, and ' if problem else ''}{ending.how}.\n{ending.stderr}"
                 )
                 worker.jobs.popleft().reply = InfrastructureError.__name__, message.rstrip().encode()
         self._waiting.extendleft(reversed(worker.jobs))

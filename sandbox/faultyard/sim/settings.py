@@ -75,7 +75,7 @@ class Settings:
         self._defective: dict[str, Any] = {}
         self.onsets_us: dict[str, int] = {}
         self.marks: list[tuple[str, Span, str | None]] = []
-        """A defective setting's name, a span in which it acted, and the request, or None for every request."""
+        """A defective setting's name, a span in which it acted, and the request, or None for them all."""
 
     def use(self, setting: Setting[V], span: Span | None = None) -> V:
         """The value to act on now. With a span, that span is also marked."""
@@ -93,10 +93,10 @@ class Settings:
         return value
 
     def mark(self, setting: Setting[V], span: Span, request: str | None = None) -> None:
-        """Say that `setting` decided what happened to a request in `span`: by default, the span's own request.
+        """Say that `setting` decided what happened to a request in `span`: by default, the span's own.
 
-        If the setting is defective and the request comes to harm, the span is an origin. A span that works for
-        no one request is an origin of every harm.
+        If the setting is defective and the request comes to harm, the span is an origin. A span that works
+        for no one request is an origin of every harm.
         """
         if setting.name in self._defective:
             self.marks.append((setting.name, span, request or span.attributes.get(CONVERSATION)))

@@ -1,10 +1,11 @@
 """Toy applications wired from parts, each with a seeded workload and an oracle."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 
 from faultyard.sim.world import World
 
-NAMES = ("helpdesk",)
+NAMES = tuple(module.name for module in iter_modules(__path__) if module.ispkg)
 
 
 def load(name: str) -> World:
