@@ -6,6 +6,7 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 from faultyard.detectors.reference.content import Chat
+from faultyard.records.dialects import normalised
 from faultyard.records.recording import Recording, Span
 from faultyard.records.telemetry import OPERATION
 
@@ -18,7 +19,7 @@ class Evidence:
     """Every list is in order of start."""
 
     def __init__(self, recording: Recording) -> None:
-        self.spans = recording.spans
+        self.spans = normalised(recording).spans
         self.views: dict[object, Any] = {}
         self._kinds: defaultdict[str, list[Span]] = defaultdict(list)
         for span in self.spans:

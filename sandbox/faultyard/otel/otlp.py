@@ -1,0 +1,100 @@
+"""Writes recordings as OTLP/JSON: hex ids, integer enums, and 64-bit numbers as decimal strings."""
+
+from collections import defaultdict
+from math import isfinite
+from typing import Any
+
+import msgspec
+
+from faultyard.records.recording import Recording, Span
+from faultyard.records.telemetry import OPERATION
+
+CASE_ID = "faultyard.case.id"
+"""The resource attribute that names a span's case."""
+
+EPOCH_US = 1_735_689_600_000_000
+"""2025-01-01, where files put the simulated clock's zero: OTLP reads a time of zero as missing."""
+
+STATUS_CODES = {"unset": 0, "ok": 1, "error": 2}
+
+_INTERNAL, _CLIENT = 1, 3
+_CLIENT_OPERATIONS = frozenset({"chat", "generate_content", "text_completion", "embeddings", "retrieval"})
+_CLIENT_KINDS = frozenset({"LLM", "EMBEDDING", "RETRIEVER"})
+
+Json = dict[str, Any]
+
+
+def to_otlp(recording: Recording) -> bytes:
+    """One `TracesData` message on one line, with no line break at its end."""
+    return msgspec.json.encode(traces_data(recording, EPOCH_US))
+
+
+def traces_data(recording: Recording, shift_us: int) -> Json:
+    """The message as plain values, with one resource for each service and all times moved by `shift_us`."""
+    services = defaultdict(list)
+    for span in recording.spans:
+        services[span.service].append(_span(span, shift_us))
+    return {
+        "resourceSpans": [
+            {
+                "resource": {"attributes": _pairs({"service.name": service, CASE_ID: recording.id})},
+                "scopeSpans": [{"scope": {"name": "faultyard"}, "spans": spans}],
+            }
+            for service, spans in services.items()
+        ]
+    }
+
+
+def _span(span: Span, shift_us: int) -> Json:
+    attributes = span.attributes
+    remote = (
+        attributes.get(OPERATION) in _CLIENT_OPERATIONS
+        or attributes.get("openinference.span.kind") in _CLIENT_KINDS
+        or "http.response.status_code" in attributes
+    )
+    message: Json = {
+        "traceId": span.trace_id,
+        "spanId": span.span_id,
+        "name": span.name,
+        "kind": _CLIENT if remote else _INTERNAL,
+        "startTimeUnixNano": str((span.start_us + shift_us) * 1000),
+        "endTimeUnixNano": str((span.end_us + shift_us) * 1000),
+        "attributes": _pairs(attributes),
+        "status": {"code": STATUS_CODES[span.status]},
+    }
+    if span.parent_id is not None:
+        message["parentSpanId"] = span.parent_id
+    if span.events:
+        message["events"] = [
+            {
+                "timeUnixNano": str((event.time_us + shift_us) * 1000),
+                "name": event.name,
+                "attributes": _pairs(event.attributes),
+            }
+            for event in span.events
+        ]
+    return message
+
+
+def _pairs(attributes: Json) -> list[Json]:
+    return [{"key": str(key), "value": _value(value)} for key, value in attributes.items()]
+
+
+def _value(value: object) -> Json:
+    match value:
+        case str():
+            return {"stringValue": value}
+        case bool():
+            return {"boolValue": value}
+        case int():
+            return {"intValue": str(value)} if -(2**63) <= value < 2**63 else {"stringValue": str(value)}
+        case float():
+            return {"doubleValue": value if isfinite(value) else _NOT_FINITE[str(value)]}
+        case dict():
+            return {"kvlistValue": {"values": _pairs(value)}}
+        case list() | tuple():
+            return {"arrayValue": {"values": [_value(item) for item in value]}}
+    return {}
+
+
+_NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
