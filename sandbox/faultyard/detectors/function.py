@@ -31,6 +31,13 @@ class Failed(Exception):
         self.details = details
 
 
+class Factory:
+    """Makes a detector once, as it loads, so that bad settings stop a run before its first case."""
+
+    def __init__(self, make: Callable[[], Callable[[Recording], object]]) -> None:
+        self.make = make
+
+
 class Function:
     """A detector function. An async one keeps one event loop, which its clients may be bound to."""
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import msgspec
 
-from faultyard.detectors import serve
+from faultyard.detectors import serve, usage
 from faultyard.detectors.channel import STDERR_BYTES, Channel, Ended, Flooded
 from faultyard.detectors.function import Failed, Function
 from faultyard.detectors.process import ProcessChannel, python_command
@@ -92,6 +92,7 @@ class ChannelHost(Host):
         self.timeout_s = timeout_s
         self._load = load
         self._channel: Channel | None = None
+        self._counted = ""
         self._busy = threading.Lock()
         self._closing = threading.Event()
         try:
@@ -105,24 +106,29 @@ class ChannelHost(Host):
 
     def detect(self, case_id: str, recording_json: bytes) -> Answer:
         with self._busy:
-            try:
-                if self._closing.is_set():
-                    raise Failed("was stopped")
-                channel = self._channel or self._connect()
-                line = self._ask(channel, recording_json, self.timeout_s)
-                return Answer(_findings(case_id, line), None, channel.take_stderr())
-            except Failed as failure:
-                return Answer(None, str(failure), failure.details + self._disconnect(0.1))
-            except (InputError, InfrastructureError) as error:
-                return Answer(None, f"could not be restarted: {error}")
-            except BaseException:
-                self._disconnect(0.0)
-                raise
+            answer = self._answer(case_id, recording_json)
+            counted, self._counted = self._counted, ""
+            return Answer(answer.findings, answer.error, counted + answer.stderr)
 
     def close(self) -> None:
         self._closing.set()
         with self._busy:
             self._disconnect(_EXIT_GRACE_S)
+
+    def _answer(self, case_id: str, recording_json: bytes) -> Answer:
+        try:
+            if self._closing.is_set():
+                raise Failed("was stopped")
+            channel = self._channel or self._connect()
+            line = self._ask(channel, recording_json, self.timeout_s)
+            return Answer(_findings(case_id, line), None, channel.take_stderr())
+        except Failed as failure:
+            return Answer(None, str(failure), failure.details + self._disconnect(0.1))
+        except (InputError, InfrastructureError) as error:
+            return Answer(None, f"could not be restarted: {error}")
+        except BaseException:
+            self._disconnect(0.0)
+            raise
 
     def _connect(self) -> Channel:
         channel = self._channel = self._start()
@@ -141,6 +147,9 @@ class ChannelHost(Host):
         channel.send(request if request.endswith(b"\n") else request + b"\n")
         try:
             line = channel.read_line(timeout_s, MAX_REPLY_BYTES, self._closing)
+            if self._load is not None and line.startswith(usage.MARK.encode()):
+                self._counted += line[:STDERR_BYTES].decode(errors="replace") + "\n"
+                line = channel.read_line(_EXIT_GRACE_S, MAX_REPLY_BYTES, self._closing)
         except TimeoutError:
             if self._closing.is_set():
                 raise Failed("was stopped", self._disconnect(0.0)) from None

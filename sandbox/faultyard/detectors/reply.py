@@ -1,7 +1,5 @@
 """One findings line, as a detector answers it and as a findings file holds it."""
 
-from codecs import BOM_UTF8
-
 import msgspec
 
 from faultyard.records.finding import Finding
@@ -21,7 +19,7 @@ _decoder = msgspec.json.Decoder(_Reply)
 def parse_reply(line: bytes) -> tuple[str, list[Finding]]:
     """The case id and the findings on one line. A ValueError quotes the line and gives the fix."""
     try:
-        reply = _decoder.decode(line.removeprefix(BOM_UTF8))
+        reply = _decoder.decode(line.decode("utf-8-sig"))
     except msgspec.ValidationError as error:
         problem = f"is not a findings line ({error}); {_SHAPE}"
     except msgspec.DecodeError:

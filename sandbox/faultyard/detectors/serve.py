@@ -1,7 +1,8 @@
 """The process in which a Python detector runs.
 
 The host sends a Load as one line of JSON, and gets READY. From there on this is the line protocol of any
-detector. A line that starts with FAILED gives a reason, and is the last.
+detector. A line that starts with FAILED gives a reason, and is the last. Counters go on a marked line
+before the reply, and not on stderr, which a container may deliver later.
 """
 
 import importlib
@@ -17,7 +18,8 @@ from typing import Any
 
 import msgspec
 
-from faultyard.detectors.function import Failed, Function, summary, trace
+from faultyard.detectors import usage
+from faultyard.detectors.function import Factory, Failed, Function, summary, trace
 from faultyard.detectors.process import claim_streams
 from faultyard.records.errors import unknown
 
@@ -38,7 +40,7 @@ def main() -> None:
     requests, replies = claim_streams()
 
     def reply(line: bytes) -> None:
-        replies.write(line + b"\n")
+        replies.write(usage.drain().encode() + line + b"\n")
         replies.flush()
 
     try:
@@ -72,6 +74,8 @@ def _load(load: Load) -> Callable[..., object]:
             problem = unknown("function", part, known) if known else f"define {part}(recording) there"
             raise Failed(f"is not in {source}: {problem}")
         found = getattr(found, part)
+    if isinstance(found, Factory):
+        return found.make()
     if not callable(found) or inspect.isclass(found):
         raise Failed("is not a function; name one that takes a recording")
     try:

@@ -8,20 +8,23 @@ from faultyard.detectors.builtin import BUILTIN
 from faultyard.detectors.serve import is_file
 from faultyard.records.errors import InputError, unknown
 
+NAMED = {**BUILTIN, "llm-judge": "faultyard.detectors.judge:detect"}
+"""The judge costs money and needs the network, so unlike the others it runs only when it is named."""
+
 _FORMS = "file.py:function, module:function, cmd:COMMAND or docker:IMAGE"
 _SHELL_OPERATORS = frozenset({"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"})
 
 
 def python_target(spec: str) -> str:
     """The `module:function` or `/absolute/file.py:function` that `spec` names."""
-    if spec.lower() in BUILTIN:
-        return BUILTIN[spec.lower()]
+    if spec.lower() in NAMED:
+        return NAMED[spec.lower()]
     source, _, function = spec.rpartition(":")
     if not source or not function:
         source = spec.rstrip(":")
         if is_file(source):
             raise InputError(f'detector "{spec}": name the function too, as in {source}:detect')
-        raise InputError(f"{unknown('detector', spec, BUILTIN)} (your own is {_FORMS})")
+        raise InputError(f"{unknown('detector', spec, NAMED)} (your own is {_FORMS})")
     if not is_file(source):
         return spec
     path = Path(source).expanduser()

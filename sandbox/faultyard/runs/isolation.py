@@ -91,6 +91,7 @@ class Sandbox:
         from faultyard.runs.docker.programs import image_host, python_host
         from faultyard.runs.docker.sources import with_sources
 
+        # The offline built-ins have no use for a grant. The judge is not among them.
         granted = spec.lower() not in BUILTIN
         network = granted and self._isolation.allow_network
         environment = {name: os.environ[name] for name in self._isolation.allow_env if granted}

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Self
@@ -100,12 +100,18 @@ class Pool:
                 self._waiting.popleft()
                 continue
             if len(self._workers) < self._size and all(worker.jobs for worker in self._workers):
-                self._workers.append(_Worker(self._start()))
+                self._workers.append(_Worker(self._start_worker()))
             worker = min(self._workers, key=lambda worker: len(worker.jobs))
             if len(worker.jobs) >= _QUEUED_PER_WORKER:
                 return
             worker.jobs.append(self._waiting.popleft())
             worker.channel.send(worker.jobs[-1].request)
+
+    def _start_worker(self) -> Channel:
+        for _ in range(ATTEMPTS - 1):
+            with suppress(InfrastructureError):
+                return self._start()
+        return self._start()
 
     def _collect(self, worker: _Worker) -> bool:
         """Hand each whole reply to its job. False if the worker has broken the protocol."""

@@ -1,5 +1,6 @@
 """What goes into the sandbox image, which is built in two steps: the libraries, then Faultyard itself."""
 
+import re
 from importlib import metadata
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import faultyard
 ROOT = "/opt/faultyard"
 SIMULATOR_USER = "65533:65533"
 DETECTOR_USER = "65534:65534"
+
+LIBRARIES = frozenset({"msgspec", "networkx", "pydantic", "simpy"})
+"""What the simulator and the built-in detectors import. Files, reports and Docker are the host's work."""
 
 # The wheels stay behind in the first stage: a wheelhouse often holds Faultyard's own, simulator and all.
 _LIBRARIES = f"""\
@@ -32,11 +36,14 @@ RUN python3 -m compileall -q {ROOT}/simulator {ROOT}/detector \\
 """
 
 _FOR_DETECTORS = frozenset({"__init__.py", "records", "detectors"})
+# A case describes itself, so no container needs the catalogue, which only a wheel has inside the package.
+_LEFT_OUT = frozenset({"__pycache__", "bundled"})
 
 
 def requirements() -> str:
-    """The libraries that the installed Faultyard declares, as a requirements file."""
-    return "\n".join(line for line in metadata.requires("faultyard") or [] if "extra ==" not in line)
+    """LIBRARIES, in the versions that the installed Faultyard allows, as a requirements file."""
+    declared = (line for line in metadata.requires("faultyard") or [] if "extra ==" not in line)
+    return "\n".join(line for line in declared if re.split(r"[^\w-]", line)[0].lower() in LIBRARIES)
 
 
 def library_files(wheelhouse: Path | None) -> dict[str, bytes | Path]:
@@ -57,7 +64,7 @@ def faultyard_files() -> dict[str, bytes]:
     files = {"Dockerfile": _FAULTYARD.encode()}
     for path in sorted(package.rglob("*")):
         inside = path.relative_to(package)
-        if path.is_file() and "__pycache__" not in inside.parts:
+        if path.is_file() and _LEFT_OUT.isdisjoint(inside.parts):
             content = files[f"faultyard/simulator/faultyard/{inside}"] = path.read_bytes()
             if inside.parts[0] in _FOR_DETECTORS:
                 files[f"faultyard/detector/faultyard/{inside}"] = content

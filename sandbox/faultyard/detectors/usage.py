@@ -1,0 +1,50 @@
+"""Counters, such as tokens, that a detector reports beside its answers.
+
+They travel as a marked line of stderr: `faultyard-usage: {"input_tokens": 1200}`.
+"""
+
+import re
+import threading
+from collections import Counter
+from typing import Annotated
+
+import msgspec
+
+MARK = "faultyard-usage: "
+
+_LINE = re.compile(rf"^{MARK}(.*)\n?", re.MULTILINE)
+_Name = Annotated[str, msgspec.Meta(pattern=r"\A[a-z][a-z0-9_]{0,39}\Z")]
+_Count = Annotated[int, msgspec.Meta(ge=0, le=10**15)]
+_decoder = msgspec.json.Decoder(Annotated[dict[_Name, _Count], msgspec.Meta(max_length=16)])
+
+_pending: Counter[str] = Counter()
+_lock = threading.Lock()
+
+
+def count(**counters: int) -> None:
+    """In a Python detector: add to the counters that go out with this answer."""
+    with _lock:
+        _pending.update(counters)
+
+
+def drain() -> str:
+    """The marked line for all that was counted since the last call, or nothing."""
+    with _lock:
+        line = f"{MARK}{msgspec.json.encode(dict(_pending)).decode()}\n" if _pending else ""
+        _pending.clear()
+    return line
+
+
+def take(stderr: str) -> tuple[dict[str, int], str]:
+    """The sums of the counters in `stderr`, and the rest of it. A malformed line stays in the rest."""
+    totals: Counter[str] = Counter()
+
+    def add(line: re.Match[str]) -> str:
+        try:
+            totals.update(_decoder.decode(line[1]))
+        except ValueError:
+            return line[0]
+        return ""
+
+    rest = _LINE.sub(add, stderr)
+    return dict(totals), rest
