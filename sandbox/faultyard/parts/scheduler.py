@@ -30,6 +30,7 @@ class Scheduler:
         self._checkpoints = checkpoints
         self._session = session
         self.period_us = stream.between(18 * SECOND, 28 * SECOND)
+        self.next_tick_us = 0
         self._queue: list[str] = []
         self._running = 0
         self._unfinished = False
@@ -49,6 +50,7 @@ class Scheduler:
             busy = sim.now_us < until_us or self._queue or self._running or self._unfinished
             idle_ticks = 0 if busy else idle_ticks + 1
             yield from self._tick()
+            self.next_tick_us = sim.now_us + self.period_us
             yield sim.sleep(self.period_us)
 
     def _tick(self) -> Steps[None]:

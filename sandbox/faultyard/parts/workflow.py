@@ -77,8 +77,8 @@ class Workflow:
         """Go on from `progress` to the end, under the span from `begin`. Announces `node.started`."""
         sim = self._sim
         state = progress.state
+        span.attributes["app.workflow.restored_fields"] = list(state) if progress.steps else []
         if progress.steps:
-            span.attributes["app.workflow.restored_fields"] = list(state)
             sim.settings.mark(SAVED_FIELDS, span)
         node: str | None = progress.node
         steps, failure = progress.steps, None

@@ -25,7 +25,7 @@ def save_skips_a_version(evidence: Evidence) -> Clues:
 def needed_field_is_not_restored(evidence: Evidence) -> Clues:
     for resumed in evidence.of("invoke_workflow"):
         restored = resumed.attributes.get("app.workflow.restored_fields")
-        if restored is None:
+        if not restored:
             continue
         lost: set[str] = set()
         for step in evidence.steps.get(resumed.attributes[CONVERSATION], ()):

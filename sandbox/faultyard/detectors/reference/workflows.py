@@ -1,13 +1,13 @@
 """Rules about the path that a request took through its graph."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from faultyard.detectors.reference.evidence import Clues, Evidence, rule
 
-_LONGEST_SANE_LOOP = 12
-"""In nodes. A loop that is meant to end gives up after a few turns."""
+_MOST_RETURNS = 10
+"""A loop that is meant to end gives up after a few turns."""
 
 
 @rule("unreachable-node")
@@ -23,11 +23,18 @@ def no_edge_leads_to_a_node(evidence: Evidence) -> Clues:
 @rule("endless-cycle")
 def two_nodes_take_turns(evidence: Evidence) -> Clues:
     for steps in evidence.steps.values():
-        length = 2
-        for before, span in zip(steps, steps[2:], strict=False):
-            length = length + 1 if span.name == before.name else 2
-            if length > _LONGEST_SANE_LOOP:
-                yield span, f"two nodes have passed this request back and forth for {length} steps"
+        if len(steps) <= _MOST_RETURNS:
+            continue
+        # Counted within each run, since a crash or a second session breaks the rhythm and not the loop.
+        runs: dict[str | None, tuple[str, str]] = {}
+        returns: Counter[frozenset[str]] = Counter()
+        for span in steps:
+            before, last = runs.get(span.parent_id, ("", ""))
+            runs[span.parent_id] = last, span.name
+            if before == span.name != last:
+                returns[pair := frozenset((last, before))] += 1
+                if returns[pair] > _MOST_RETURNS:
+                    yield span, f"two nodes have passed this request back {returns[pair]} times"
 
 
 @rule("wrong-edge")

@@ -30,7 +30,6 @@ class Backend:
         tools = [
             Tool("get_customer", self._get_customer),
             Tool("get_order", self._get_order),
-            Tool("find_order", self._find_order),
             Tool("get_refund_status", self._get_refund_status),
             Tool("issue_refund", self._issue_refund, writes=True),
             *(Tool(name, partial(self._record, name, key), writes=True) for name, key in writers.items()),
@@ -52,15 +51,14 @@ class Backend:
         return {"customer": arguments["customer"], "standing": "good"}
 
     def _get_order(self, ticket: str, arguments: Json) -> Json:
-        if order := self._business.orders.get(arguments["order_id"]):
-            return order
-        raise ToolError("NotFound", "no such order")
-
-    def _find_order(self, ticket: str, arguments: Json) -> Json:
-        """The order from whose page the customer opened this ticket."""
-        if order := self._business.linked_orders.get(ticket):
-            return order
-        raise ToolError("NotFound", "no such order")
+        """By its id, or else the order from whose page the customer opened this ticket."""
+        if "order_id" in arguments:
+            order = self._business.orders.get(arguments["order_id"])
+        else:
+            order = self._business.linked_orders.get(ticket)
+        if order is None:
+            raise ToolError("NotFound", "no such order")
+        return order
 
     def _issue_refund(self, ticket: str, arguments: Json) -> Json:
         result = self._record("issue_refund", "refund_id", ticket, arguments)

@@ -14,6 +14,7 @@ from faultyard.records.recording import Span
 from faultyard.records.telemetry import OPERATION
 from faultyard.records.truth import Harm
 from faultyard.sim.simulation import SECOND, Simulation, Steps
+from faultyard.sim.streams import Stream
 from faultyard.sim.tracer import CONVERSATION
 from faultyard.worlds.helpdesk.backend import Backend
 from faultyard.worlds.helpdesk.business import Business, Ticket
@@ -68,13 +69,21 @@ class Desk:
         self.scheduler.enqueue(ticket.id)
         return ticket
 
+    def request(self, stream: Stream) -> None:
+        self.submit(self.business.ordinary_ticket(stream))
+
     def _traffic(self) -> Steps[None]:
         sim = self.sim
         stream = sim.stream("traffic")
+        # The window opens on a desk that is already at work.
+        if sim.requests and stream.chance(0.7):
+            self.submit(self.business.action(stream, self.business.denied))
+        if sim.requests and stream.chance(0.8):
+            self.submit(self.business.refund(stream))
         slot_us = self.window_us // max(sim.requests, 1)
         for slot in range(sim.requests):
             yield sim.sleep(slot * slot_us + stream.between(0, slot_us - 1) - sim.now_us)
-            self.submit(self.business.ordinary_ticket(stream))
+            self.request(stream)
 
     def _session(self, session: str, delivered: list[str]) -> Steps[bool]:
         sim, cursor = self.sim, Cursor(session)

@@ -23,7 +23,7 @@ BRIEF = Choice(
 _CLASSIFY = (Statement("Classify the ticket as a question, a refund or an action. Reply in JSON."),)
 _ANSWER = (Statement("Answer from the passages alone. If they do not hold the answer, say so."),)
 _REPHRASE = (Statement("The search found nothing useful. Write a better query."),)
-_LOOK_UP = (Statement("Fetch the customer's order. Use get_order if you have its id, or else find_order."),)
+_LOOK_UP = (Statement("Fetch the order with get_order: by its id if you have it, or else by item."),)
 _ASSESS = Statement(
     "Decide from the policy whether the order is eligible, and for what amount. Reply in JSON."
 )

@@ -35,7 +35,7 @@ def rephrase(query: str, reading: Reading) -> Reply:
 def choose_lookup(ticket: Ticket, business: Business, reading: Reading) -> Reply:
     order_id = reading.argument("order_id", business.order_id)
     if order_id is None:
-        tool, arguments = "find_order", {"customer": ticket.customer.id, "item": ticket.item}
+        tool, arguments = "get_order", {"customer": ticket.customer.id, "item": ticket.item}
     else:
         tool, arguments = "get_order", {"order_id": order_id}
     return Reply(as_json(arguments), arguments, tool)

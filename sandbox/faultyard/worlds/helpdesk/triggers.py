@@ -91,8 +91,11 @@ def brief_throttle(desk: Desk, stream: Stream) -> Steps[None]:
 
 def slow_tool(desk: Desk, stream: Stream) -> Steps[None]:
     """A tool call outlasts the scheduler's next ticks, and another ticket arrives meanwhile."""
-    slow = _answerable(desk, stream)
-    desk.backend.toolbox.stall(slow.id, desk.scheduler.period_us + desk.sim.scaled(25, 40) * SECOND)
+    sim, scheduler, slow = desk.sim, desk.scheduler, _answerable(desk, stream)
+    yield from sim.reached("node.started", slow.id, "check")
+    # It returns shortly before a tick, when other sessions have ended and none will save after it.
+    returns_us = scheduler.next_tick_us + sim.scaled(1, 2) * scheduler.period_us - 3 * SECOND
+    desk.backend.toolbox.stall(slow.id, returns_us + scheduler.period_us - sim.now_us)
     yield from desk.sim.reached("tool.stalled", slow.id)
     _answerable(desk, stream)
 
