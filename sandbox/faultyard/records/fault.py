@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field
 
 from faultyard.records.case import Value
+from faultyard.records.fields import AnyCase, OneOrMore, Text
 from faultyard.records.telemetry import Level
 from faultyard.records.truth import Basis
 
@@ -28,19 +29,19 @@ FaultId = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=6
 class Fault(BaseModel):
     """A defect that changes settings, and the triggers that a healthy system survives."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, serialize_by_alias=True)
 
-    id: FaultId
-    label: FaultClass = Field(alias="class")
-    also: list[FaultClass] = Field(default=[], max_length=1)
-    aliases: list[FaultId] = []
+    id: AnyCase[FaultId]
+    label: AnyCase[FaultClass] = Field(alias="class")
+    also: OneOrMore[AnyCase[FaultClass]] = Field(default=[], max_length=1)
+    aliases: OneOrMore[AnyCase[FaultId]] = []
     summary: str
-    worlds: list[str] = Field(min_length=1)
-    basis: Basis = "mechanism"
-    defect: dict[str, Value | list[Value]] = Field(min_length=1)
+    worlds: OneOrMore[AnyCase[str]] = Field(min_length=1)
+    basis: AnyCase[Basis] = "mechanism"
+    defect: dict[str, AnyCase[Value] | list[AnyCase[Value]]] = Field(min_length=1)
     """A list gives values from mild to severe; each case's severity picks one."""
-    trigger: list[str] = []
-    visible_at: Level = "full"
+    trigger: OneOrMore[AnyCase[str]] = []
+    visible_at: AnyCase[Level] = "full"
     evidence: str = ""
     next_experiment: str = ""
-    maps_to: dict[str, str] = {}
+    maps_to: dict[str, Text] = {}

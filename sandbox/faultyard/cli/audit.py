@@ -1,0 +1,61 @@
+"""`faultyard audit`."""
+
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from faultyard.cli import options
+from faultyard.cli.terminal import console, note, print_json, progress_bar
+from faultyard.report.text import counted, printable
+
+
+def audit(
+    faults: Annotated[
+        list[str] | None,
+        Argument(metavar="[FAULT]...", help="Ids, files, class:NAME or world:NAME. Default: every fault."),
+    ] = None,
+    seeds: Annotated[
+        int, Option("--seeds", "--cases", min=5, max=10_000, help="Faulted cases per fault.")
+    ] = 50,
+    seed: Annotated[int, Option(help="Draw other cases.")] = 0,
+    jobs: options.Jobs = None,
+    isolation: options.IsolationMode = "process",
+    base_image: options.BaseImage = None,
+    wheelhouse: options.Wheelhouse = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check that faults land, leak nothing and can be told apart."""
+    from faultyard.inputs.catalogue import catalogue, select
+    from faultyard.runs import audit as auditing
+    from faultyard.runs.isolation import Isolation, Sandbox
+
+    chosen = list({fault.id: fault for name in faults or ["all"] for fault in select(name)}.values())
+    asked = Isolation(isolation.lower(), False, (), base_image, wheelhouse, note)  # type: ignore[arg-type]
+    with Sandbox(asked) as sandbox, progress_bar("Auditing") as progress:
+        results = auditing.audit(
+            chosen,
+            catalogue=catalogue(),
+            engine=sandbox.engine(jobs),
+            seeds=seeds,
+            seed=seed,
+            progress=progress,
+        )
+    failed = [result.fault for result in results if not result.passed]
+    if as_json:
+        listed = [{"fault": each.fault, "passed": each.passed, "checks": each.checks} for each in results]
+        print_json({"passed": not failed, "seeds": seeds, "faults": listed})
+    else:
+        out = console()
+        words = {True: ("ok", "green"), False: ("FAILED", "bold red"), None: ("not checked", "yellow")}
+        for result in results:
+            word, style = words[result.passed]
+            out.print(f"{word:<7}{result.fault}", style=style)
+            for check in result.checks:
+                if len(results) <= 3 or check.passed is not True:
+                    line = f"       {check.name:<14}{words[check.passed][0]}: {printable(check.detail)}"
+                    out.print(line, style="red" if check.passed is False else "", soft_wrap=True)
+        passed = len(results) - len(failed)
+        out.print(
+            f"{passed} of {counted(len(results), 'fault')} passed, on {seeds} seeds each.", style="bold"
+        )
+    raise Exit(1 if failed else 0)

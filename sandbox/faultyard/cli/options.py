@@ -1,0 +1,57 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option
+
+DEFAULT_TIMEOUT_S = 30.0
+
+
+def _seconds(value: float) -> float:
+    if not 0 < value < 1e7:
+        raise BadParameter("give a number of seconds above 0")
+    return value
+
+
+def _share(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1:
+        raise BadParameter("give a share between 0 and 1; for 2%, write 0.02")
+    return value
+
+
+Scenario = Annotated[str, Argument(help="A scenario file, or a bundled scenario's name.")]
+Detectors = Annotated[
+    list[str] | None,
+    Option(
+        "--detector",
+        "-d",
+        metavar="DETECTOR",
+        help="A built-in name, file.py:function, module:function, cmd:COMMAND or docker:IMAGE. May be repeated.",
+    ),
+]
+Seed = Annotated[int | None, Option(help="Use this seed, not the scenario's.")]
+Cases = Annotated[int | None, Option(min=1, help="Faulted cases per fault, in place of the scenario's.")]
+Jobs = Annotated[int | None, Option(min=1, max=1024, help="Simulator workers. Default: one per core.")]
+Timeout = Annotated[float, Option(callback=_seconds, help="Seconds that a detector gets for one case.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
+BaseRate = Annotated[
+    float | None,
+    Option(callback=_share, help="Also show precision if this share of your real runs were faulted."),
+]
+
+IsolationMode = Annotated[
+    str, Option("--isolation", metavar="process|docker", help="Where the simulator and detectors run.")
+]
+AllowNetwork = Annotated[bool, Option("--allow-network", help="Give detectors' containers the network.")]
+AllowEnv = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="Pass this environment variable to detectors' containers. May be repeated."),
+]
+BaseImage = Annotated[
+    str | None,
+    Option(envvar="FAULTYARD_BASE_IMAGE", metavar="IMAGE", help="The base of the sandbox image."),
+]
+Wheelhouse = Annotated[
+    Path | None, Option(metavar="DIR", help="Build the sandbox image from these wheels, with no network.")
+]
