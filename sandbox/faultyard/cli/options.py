@@ -27,7 +27,7 @@ Detectors = Annotated[
         "--detector",
         "-d",
         metavar="DETECTOR",
-        help="A built-in name, file.py:function, module:function, cmd:COMMAND or docker:IMAGE. May be repeated.",
+        help="A built-in name, file.py:function, module:function, cmd:COMMAND or docker:IMAGE. Repeatable.",
     ),
 ]
 Seed = Annotated[int | None, Option(help="Use this seed, not the scenario's.")]

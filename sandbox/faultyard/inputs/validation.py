@@ -54,7 +54,8 @@ def _problem(detail: ErrorDetails, model: type[BaseModel]) -> str:
         return f"{given!r:.80} is not an id; use lower-case words joined by hyphens"
     if kind in _MAPPING_ERRORS:
         return f"needs lines of the form `key: value`, not {given!r:.80}"
-    return f"{detail['msg'][0].lower()}{detail['msg'][1:]}; found {'nothing' if given is None else repr(given):.80}"
+    found = "nothing" if given is None else repr(given)
+    return f"{detail['msg'][0].lower()}{detail['msg'][1:]}; found {found:.80}"
 
 
 def _keys(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
