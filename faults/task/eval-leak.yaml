@@ -1,0 +1,11 @@
+id: eval-leak
+class: task
+summary: Reworded copies of held-out questions get into the training file and raise the score.
+worlds: [evals]
+basis: mechanism
+defect: {training.screen: exact}
+trigger: [train_on_paraphrases]
+visible_at: content
+evidence: A training example asks the same thing as a reported case, in other words.
+next_experiment: Remove near-copies from the training file, train again, and score the same cases.
+maps_to: {triage: bad-test-case}

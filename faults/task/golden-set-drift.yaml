@@ -1,0 +1,11 @@
+id: golden-set-drift
+class: task
+summary: Users move to a new topic and the dataset goes on measuring the old ones.
+worlds: [evals]
+basis: mechanism
+defect: {dataset.refresh: never}
+trigger: [shift_traffic]
+visible_at: content
+evidence: Most recent production questions are on a topic that no reported case covers.
+next_experiment: Sample recent traffic into the dataset and compare the score with the old one.
+maps_to: {triage: bad-test-case}

@@ -1,0 +1,11 @@
+id: tuned-on-holdout
+class: task
+summary: The reported score comes from the very cases on which the prompt was tuned.
+worlds: [evals]
+basis: mechanism
+defect: {tuning.split: holdout}
+trigger: [tune_examples]
+visible_at: content
+evidence: The cases that chose the winner are the ones behind its published score.
+next_experiment: Freeze the winner and score it on cases that the search never saw.
+maps_to: {triage: bad-test-case}

@@ -1,0 +1,17 @@
+"""The `evals` world."""
+
+from faultyard.parts import gateway
+from faultyard.parts.evals import dataset, experiments, graders, tuning
+from faultyard.sim.world import World, settings_in
+from faultyard.worlds.evals.harness import Harness
+from faultyard.worlds.evals.triggers import TRIGGERS
+
+WORLD = World(
+    name="evals",
+    summary="A harness keeps a dataset, grades and compares versions of an agent, and tunes its prompt.",
+    build=Harness,
+    settings=settings_in(dataset, experiments, gateway, graders, tuning),
+    triggers=TRIGGERS,
+    load=3,
+    requests=(4, 8),
+)
