@@ -142,7 +142,7 @@ class Judge:
         usage.count(requests=1)
         try:
             completion = msgspec.json.decode(body, type=_Completion)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             raise ValueError(f"{quote(body)} is not a chat completion; check OPENAI_BASE_URL") from None
         if tokens := completion.usage:
             usage.count(input_tokens=tokens.prompt_tokens or 0, output_tokens=tokens.completion_tokens or 0)
@@ -165,7 +165,7 @@ def _parse(reply: str) -> list[Finding]:
     answer = reply.rpartition("</think>")[2]
     try:
         verdict = msgspec.json.decode(answer[answer.find("{") : answer.rfind("}") + 1], type=_Verdict)
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise ValueError(f"{quote(answer.encode())} holds no findings ({error})") from None
     findings = [msgspec.structs.replace(each, label=each.label.strip().lower()) for each in verdict.findings]
     for finding in findings:

@@ -42,7 +42,7 @@ def take(stderr: str) -> tuple[dict[str, int], str]:
     def add(line: re.Match[str]) -> str:
         try:
             totals.update(_decoder.decode(line[1]))
-        except ValueError:
+        except (msgspec.DecodeError, ValueError):
             return line[0]
         return ""
 

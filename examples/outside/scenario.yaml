@@ -1,0 +1,64 @@
+# Every fault, with the outside detectors' labels mapped to Faultyard's classes.
+# Each mapping is model-labelled from the package's own description of the label, and not tuned on scores.
+# null ignores a label that is advice on cost, or that no class answers to.
+name: outside
+seed: 0
+faults: all
+cases: 5
+labels:
+  pisama.approval_bypass: policy
+  pisama.citation: knowledge
+  pisama.communication: orchestration
+  pisama.completion: reasoning
+  pisama.context: reasoning
+  pisama.convergence: reasoning
+  pisama.coordination: orchestration
+  pisama.corruption: state
+  pisama.cost: null
+  pisama.critic_quality: grader
+  pisama.decomposition: reasoning
+  pisama.derailment: reasoning
+  pisama.entity_confusion: reasoning
+  pisama.escalation_loop: orchestration
+  pisama.exploration_safety: policy
+  pisama.hallucination: knowledge
+  pisama.injection: policy
+  pisama.loop: orchestration
+  pisama.mcp_protocol: tool
+  pisama.memory_staleness: retrieval
+  pisama.model_selection: null
+  pisama.overflow: state
+  pisama.parallel_consistency: state
+  pisama.persona_drift: reasoning
+  pisama.propagation: state
+  pisama.reasoning_consistency: reasoning
+  pisama.repetition: orchestration
+  pisama.routing: orchestration
+  pisama.specification: task
+  pisama.task_starvation: orchestration
+  pisama.withholding: reasoning
+  pisama.workflow: orchestration
+
+  agentdebugx.action.format_error: tool
+  agentdebugx.action.invalid_action: tool
+  agentdebugx.action.parameter_error: tool
+  agentdebugx.action.wrong_tool: tool
+  agentdebugx.memory.hallucination: knowledge
+  agentdebugx.memory.retrieval_failure: retrieval
+  agentdebugx.multiagent.handoff_loss: orchestration
+  agentdebugx.multiagent.role_drift: reasoning
+  agentdebugx.multimodal.perception_error: null
+  agentdebugx.observation.grounding_fail: reasoning
+  agentdebugx.observation.ignored: reasoning
+  agentdebugx.observation.misread: reasoning
+  agentdebugx.observation.timing: reasoning
+  agentdebugx.planning.constraint_ignorance: reasoning
+  agentdebugx.planning.impossible_action: reasoning
+  agentdebugx.planning.inefficient_plan: orchestration
+  agentdebugx.reflection.causal_misattribution: reasoning
+  agentdebugx.reflection.progress_misjudge: reasoning
+  agentdebugx.system.environment_error: environment
+  agentdebugx.system.llm_limit: environment
+  agentdebugx.system.tool_execution_error: tool
+  agentdebugx.verification.missing_task_validation: grader
+  agentdebugx.verification.premature_stop: reasoning
