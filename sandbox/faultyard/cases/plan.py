@@ -1,17 +1,22 @@
 """Lays out the cases of a suite."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from heapq import merge
+from itertools import accumulate
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from faultyard.cases.draw import draw_case, shared_worlds
+from faultyard.cases.pinned import pinned_case
 from faultyard.records.case import Case
 from faultyard.records.errors import InputError
 from faultyard.records.fault import Fault
-from faultyard.records.telemetry import Level
+from faultyard.records.scenario import MAX_CASES, Suite
 from faultyard.records.truth import Kind
 from faultyard.sim.streams import fraction, number
-
-_ID_DIGITS = 13
 
 
 class _Slot(NamedTuple):
@@ -24,78 +29,106 @@ class _Slot(NamedTuple):
         return self.kind, self.fault.id, self.turn, self.partner.id if self.partner else ""
 
 
+def check_suite(suite: Suite) -> None:
+    """Raise `InputError`, naming the field, if the suite cannot be laid out."""
+    size = len(Plan(suite))
+    if not size:
+        raise InputError("cases: this leaves no case to run; give 1 or more")
+    if size > MAX_CASES:
+        raise InputError(f"cases: this makes {size:,} cases, and a suite holds at most {MAX_CASES:,}")
+
+
 class Plan:
     """A case depends only on the seed, its kind, its faults and its turn, so adding a fault moves no other.
 
     Cases come in the order of their ids, which are hashes: the order says nothing about what is in them.
+    With `only`, the plan holds the cases that this fault brings to the suite, controls included.
     """
 
-    def __init__(
-        self,
-        faults: Sequence[Fault],
-        *,
-        seed: int,
-        cases: int,
-        controls: float,
-        compound: float,
-        telemetry: Level,
-    ) -> None:
-        self._faults = sorted(faults, key=lambda fault: fault.id)
-        self._seed = seed
-        self._telemetry: Level = telemetry
-        self._compound = compound
+    def __init__(self, suite: Suite, only: str | None = None) -> None:
+        self._suite = suite
+        self._blocks = [block for block in _blocks(suite) if block[2] and only in (None, block[1].id)]
+        self._starts = [0, *accumulate(count for _, _, count in self._blocks)]
+        drawn = [fault for fault in suite.faults if suite.weights.get(fault.id, 1)]
         self._partners = {
-            fault.id: [other for other in self._faults if compound and shared_worlds(fault, other)]
-            for fault in self._faults
+            fault.id: [other for other in drawn if suite.compound and shared_worlds(fault, other)]
+            for fault in drawn
         }
-        if compound and not any(self._partners.values()):
+        if suite.compound and not any(self._partners.values()):
             raise InputError(
                 "compound: no two of these faults share a world and no setting; add a fault, or set it to 0"
             )
-        self._faulted = cases * len(faults)
-        total_controls = int(self._faulted * controls + 0.5)
-        self._near_misses = (total_controls + 1) // 2
-        # One number per case is all that is kept, so that a plan of millions stays small.
-        self._order = sorted(range(self._faulted + total_controls), key=self._id_number)
+        self._pinned: dict[str, Case] = {}
+        for place, pinned in enumerate(suite.replay):
+            case = pinned_case(pinned, suite, f"replay[{place}]")
+            if only in (None, next(iter(pinned.faults), suite.faults[0].id)):
+                self._pinned[case.id] = self._labelled(case)
 
     def __len__(self) -> int:
-        return len(self._order)
+        return self._starts[-1] + len(self._pinned)
 
     def __iter__(self) -> Iterator[Case]:
-        return map(self._case, self._order)
+        pinned = (self._pinned[id] for id in sorted(self._pinned))
+        return merge(map(self._case, self._order), pinned, key=lambda case: case.id)
 
-    def find(self, case_id: str) -> Case | None:
-        return next((self._case(place) for place in self._order if self._id(place) == case_id), None)
+    def matching(self, prefix: str) -> Iterator[Case]:
+        """The cases whose ids begin with `prefix`."""
+        yield from (case for id, case in self._pinned.items() if id.startswith(prefix))
+        yield from (self._case(at) for at in range(self._starts[-1]) if self._id(at).startswith(prefix))
+
+    @cached_property
+    def _order(self) -> list[int]:
+        # One number per case is all that is kept, so that a plan of millions stays small.
+        return sorted(range(self._starts[-1]), key=self._id_number)
 
     def _slot(self, place: int) -> _Slot:
-        kind: Kind = "faulted"
-        if place >= self._faulted + self._near_misses:
-            kind, place = "healthy", place - self._faulted - self._near_misses
-        elif place >= self._faulted:
-            kind, place = "near_miss", place - self._faulted
-        turn, which = divmod(place, len(self._faults))
-        fault = self._faults[which]
+        which = bisect_right(self._starts, place) - 1
+        kind, fault, _ = self._blocks[which]
+        turn = place - self._starts[which]
         if kind == "faulted" and (partners := self._partners[fault.id]):
             # Evenly spaced turns get a partner, so that the share is met and not just expected.
-            phase = fraction(self._seed, "compound", fault.id)
-            if int((turn + 1) * self._compound + phase) > int(turn * self._compound + phase):
-                return _Slot(kind, fault, turn, partners[number(self._seed, fault.id, turn) % len(partners)])
+            seed, share = self._suite.seed, self._suite.compound
+            phase = fraction(seed, "compound", fault.id)
+            if int((turn + 1) * share + phase) > int(turn * share + phase):
+                return _Slot(kind, fault, turn, partners[number(seed, fault.id, turn) % len(partners)])
         return _Slot(kind, fault, turn)
 
     def _id_number(self, place: int) -> int:
-        return number(self._seed, "id", *self._slot(place).names()) >> 1
+        return number(self._suite.seed, "id", *self._slot(place).names()) >> 1
 
     def _id(self, place: int) -> str:
-        return f"{self._id_number(place):0{_ID_DIGITS}x}"
+        return f"{self._id_number(place):013x}"
 
     def _case(self, place: int) -> Case:
-        slot = self._slot(place)
+        suite, slot = self._suite, self._slot(place)
         faults = [] if slot.kind == "healthy" else [slot.fault]
         worlds = slot.fault.worlds
         if slot.partner:
             faults.append(slot.partner)
             worlds = shared_worlds(slot.fault, slot.partner)
-        seed = number(self._seed, "seed", *slot.names())
-        return draw_case(
-            self._id(place), seed, slot.kind, worlds[seed % len(worlds)], faults, self._telemetry
+        seed = number(suite.seed, "seed", *slot.names())
+        world = worlds[seed % len(worlds)]
+        case = draw_case(self._id(place), seed, slot.kind, world, faults, suite.telemetry)
+        return self._labelled(replace(case, requests=case.requests * suite.traffic, sealed=suite.sealed))
+
+    def _labelled(self, case: Case) -> Case:
+        taxonomy = self._suite.taxonomy
+        defects = tuple(
+            replace(each, label=taxonomy.of_fault[each.fault], also=tuple(taxonomy.also.get(each.fault, ())))
+            for each in case.defects
         )
+        return replace(case, defects=defects)
+
+
+def _blocks(suite: Suite) -> Iterator[tuple[Kind, Fault, int]]:
+    """How many cases of each kind each fault brings. Running totals are rounded, so the sums are exact."""
+    faulted = near_misses = healthy = 0
+    for fault in suite.faults:
+        share = suite.cases * suite.weights.get(fault.id, 1)
+        count = max(int(share + 0.5), share > 0)
+        faulted += count
+        controls = int(faulted * suite.controls + 0.5)
+        yield "faulted", fault, count
+        yield "near_miss", fault, (controls + 1) // 2 - near_misses
+        yield "healthy", fault, controls // 2 - healthy
+        near_misses, healthy = (controls + 1) // 2, controls // 2

@@ -1,7 +1,6 @@
 """Runs a case and its twins, and works out the truth."""
 
-from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from faultyard import worlds
@@ -24,14 +23,6 @@ class Run(NamedTuple):
         return reduce_to(Recording(case.id, self.sim.tracer.exported()), case.telemetry)
 
 
-class Replay(NamedTuple):
-    recording: Recording
-    truth: Truth
-    twin: Recording | None
-    difference: tuple[Span | None, Span | None] | None
-    """The first spans in which the run and its twin differ."""
-
-
 def run_with(case: Case, defects: Iterable[Defect]) -> Run:
     settings = {name: value for defect in defects for name, value in defect.settings.items()}
     return Run(*play(worlds.load(case.world), case, settings))
@@ -39,26 +30,7 @@ def run_with(case: Case, defects: Iterable[Defect]) -> Run:
 
 def simulate(case: Case) -> tuple[Recording, Truth]:
     """Raises `InputError` if the case does harm without any defect."""
-    return _simulate(case)[:2]
-
-
-def replay(case: Case) -> Replay:
-    """The case beside its twin."""
-    recording, truth, healthy = _simulate(case)
-    if not case.defects:
-        return Replay(recording, truth, None, None)
-    twin = healthy.recording(case)
-    return Replay(recording, truth, twin, first_difference(recording.spans, twin.spans))
-
-
-def first_difference(run: Sequence[Span], twin: Sequence[Span]) -> tuple[Span | None, Span | None] | None:
-    """Compared in the order in which spans ended, so that no parent hides the child that changed it."""
-
-    def by_end(spans: Sequence[Span]) -> list[Span]:
-        children_first = spans[::-1]
-        return sorted(children_first, key=lambda span: span.end_us)
-
-    return next((pair for pair in zip_longest(by_end(run), by_end(twin)) if pair[0] != pair[1]), None)
+    return with_twin(case)[:2]
 
 
 def truth_of(case: Case, run: Run, recording: Recording) -> Truth:
@@ -74,7 +46,8 @@ def truth_of(case: Case, run: Run, recording: Recording) -> Truth:
             without = _keys(run_with(case, [other for other in case.defects if other is not defect]).harms)
             caused = (recorded - without) | (recorded & _keys(run_with(case, [defect]).harms))
         status: CauseStatus = "harmful" if caused else "masked" if onsets_us else "dormant"
-        origins = _origins(run.sim, defect, {request for _, request in caused}, recording) if caused else ()
+        marked = _marked(run.sim, defect, {request for _, request in caused}) if caused else []
+        origins = _origins(run.sim, marked, recording) if caused else ()
         causes.append(
             Cause(
                 defect.fault,
@@ -86,12 +59,14 @@ def truth_of(case: Case, run: Run, recording: Recording) -> Truth:
                 origins,
                 defect.visible_at,
                 defect.basis,
+                _agent(run.sim, marked),
             )
         )
     return Truth(case.id, case.kind, case.world, tuple(causes), tuple(run.harms))
 
 
-def _simulate(case: Case) -> tuple[Recording, Truth, Run]:
+def with_twin(case: Case) -> tuple[Recording, Truth, Run]:
+    """Also gives the run with no defect, which for a control is the recorded one."""
     healthy = run_with(case, ())
     if healthy.harms:
         harm = healthy.harms[0]
@@ -109,11 +84,28 @@ def _keys(harms: Iterable[Harm]) -> set[tuple[str, str]]:
     return {(harm.kind, harm.request) for harm in harms}
 
 
-def _origins(sim: Simulation, defect: Defect, harmed: set[str], recording: Recording) -> tuple[str, ...]:
+def _marked(sim: Simulation, defect: Defect, harmed: set[str]) -> list[Span]:
+    """The spans in which the defect acted on the way to the harm, in the order in which it did."""
     marks = [(span, request) for name, span, request in sim.settings.marks if name in defect.settings]
     # A defect can harm a request that it never touched, by starving it or holding it up.
     marked = [span for span, request in marks if request is None or request in harmed]
-    marked = marked or [span for span, _ in marks]
+    return marked or [span for span, _ in marks]
+
+
+def _agent(sim: Simulation, marked: list[Span]) -> str | None:
+    """In a team, the first agent that acted on the defect."""
+    actors = sim.settings.actors
+    parents = {span.span_id: span.parent_id for span in sim.tracer.spans} if actors and marked else {}
+    for span in marked:
+        id: str | None = span.span_id
+        while id is not None:
+            if id in actors:
+                return actors[id]
+            id = parents.get(id)
+    return None
+
+
+def _origins(sim: Simulation, marked: list[Span], recording: Recording) -> tuple[str, ...]:
     present = {span.span_id for span in recording.spans}
     every = (
         {span.span_id: span for span in sim.tracer.spans}

@@ -30,7 +30,7 @@ def audit(
     from faultyard.runs.isolation import Isolation, Sandbox
 
     chosen = list({fault.id: fault for name in faults or ["all"] for fault in select(name)}.values())
-    asked = Isolation(isolation.lower(), False, (), base_image, wheelhouse, note)  # type: ignore[arg-type]
+    asked = Isolation(isolation.lower(), False, (), base_image, wheelhouse, note)
     with Sandbox(asked) as sandbox, progress_bar("Auditing") as progress:
         results = auditing.audit(
             chosen,

@@ -1,5 +1,12 @@
 """The detectors that come with Faultyard, by name."""
 
+from collections.abc import Callable
+from functools import cache
+from pkgutil import resolve_name
+
+from faultyard.records.finding import Finding
+from faultyard.records.recording import Recording
+
 BUILTIN: dict[str, str] = {
     "reference": "faultyard.detectors.reference:detect",
     "never": "faultyard.detectors.baselines:never",
@@ -8,3 +15,9 @@ BUILTIN: dict[str, str] = {
     "span-count": "faultyard.detectors.baselines:span_count",
     "keyword": "faultyard.detectors.baselines:keyword",
 }
+
+
+@cache
+def builtin(name: str) -> Callable[[Recording], list[Finding]]:
+    detect: Callable[[Recording], list[Finding]] = resolve_name(BUILTIN[name])
+    return detect

@@ -4,7 +4,6 @@ import queue
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Self
 
 import msgspec
@@ -17,21 +16,13 @@ from faultyard.detectors.reply import parse_reply, quote
 from faultyard.detectors.spec import command_line, python_target
 from faultyard.records.errors import InfrastructureError, InputError
 from faultyard.records.finding import Finding
+from faultyard.records.result import Answer
 
 MAX_REPLY_BYTES = 4 << 20
 IMPORT_TIMEOUT_S = 120.0
 """The least time that a Python detector gets to load, which may mean loading a model."""
 
 _EXIT_GRACE_S = 2.0
-
-
-@dataclass(frozen=True)
-class Answer:
-    """What a detector said of one case. With `findings` None the case is ungraded, and `error` says why."""
-
-    findings: list[Finding] | None
-    error: str | None = None
-    stderr: str = ""
 
 
 class Host(ABC):

@@ -14,6 +14,9 @@ from typing import IO
 
 from faultyard.detectors.channel import Channel, Ending, advance
 
+SECRET = "FAULTYARD_SEALED_SEED"
+"""The variable that holds a sealed run's seed. No child inherits it."""
+
 _PIPE_BYTES = 1 << 20
 
 # The guard leads the program's process group. Its stdin closes however this process ends, SIGKILL too.
@@ -26,10 +29,19 @@ class ProcessChannel(Channel):
     def __init__(self, command: Sequence[str]) -> None:
         super().__init__()
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        self._guard = subprocess.Popen(_GUARD, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0)
+        env = {name: value for name, value in os.environ.items() if name != SECRET}
+        self._guard = subprocess.Popen(
+            _GUARD, stdin=pipe, stdout=nowhere, stderr=nowhere, process_group=0, env=env
+        )
         try:
             self._process = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, process_group=self._guard.pid
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                bufsize=0,
+                process_group=self._guard.pid,
+                env=env,
             )
         except BaseException:
             self._guard.communicate()

@@ -1,6 +1,6 @@
 """The bundled faults, and users' own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -51,28 +51,23 @@ def select(name: str, folder: Path = Path()) -> list[Fault]:
     """The faults that an id, `all`, `class:NAME`, `world:NAME` or a path from `folder` stands for."""
     if is_path(name):
         return [read_fault(folder / Path(name).expanduser())]
-    name = name.strip().lower()
-    faults = list(catalogue().values())
-    if name == "all":
-        return faults
-    if name in by_any_name():
-        return [by_any_name()[name]]
-    if name in CLASSES:
-        raise InputError(f'"{name}" is a class; write "class:{name}" for all of its faults')
-    if ":" not in name:
-        raise InputError(unknown("fault", name, by_any_name()))
-    return matching(name, faults)
+    return picked(name, list(catalogue().values()))
 
 
-def matching(selector: str, faults: list[Fault]) -> list[Fault]:
-    """Those of `faults` that `class:NAME` or `world:NAME` picks."""
-    kind, _, wanted = (part.strip() for part in selector.partition(":"))
-    if kind not in ("class", "world"):
+def picked(selector: str, faults: Sequence[Fault]) -> list[Fault]:
+    """Those of `faults` that an id, `all`, `class:NAME` or `world:NAME` stands for."""
+    selector = selector.strip().lower()
+    if selector == "all":
+        return list(faults)
+    if selector in CLASSES:
+        raise InputError(f'"{selector}" is a class; write "class:{selector}" for all of its faults')
+    kind, _, wanted = (part.strip() for part in selector.rpartition(":"))
+    if kind not in ("", "class", "world"):
         raise InputError(unknown("selector", kind, ("class", "world")))
     groups: dict[str, list[Fault]] = {}
     for fault in faults:
-        for group in fault.worlds if kind == "world" else [fault.label]:
+        for group in {"": [fault.id, *fault.aliases], "class": [fault.label], "world": fault.worlds}[kind]:
             groups.setdefault(group, []).append(fault)
     if wanted not in groups:
-        raise InputError(unknown(kind, wanted, groups))
+        raise InputError(unknown(kind or "fault", wanted, groups))
     return groups[wanted]

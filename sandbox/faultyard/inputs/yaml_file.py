@@ -15,6 +15,8 @@ MAX_VALUES = 100_000
 """Counted as if every alias were written out."""
 
 _TAG = "tag:yaml.org,2002:"
+_USERS_NAMES = ("labels", "rename_attributes")
+"""Under these, keys are names that the user chose, and keep their letter case."""
 
 
 class _Loader(yaml.CSafeLoader):
@@ -24,15 +26,19 @@ class _Loader(yaml.CSafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise yaml.MarkedYAMLError(problem="a key must be plain text", problem_mark=key.start_mark)
             if key.tag != _TAG + "merge":
-                key.tag, key.value = _TAG + "str", key.value.lower()
-            if key.value in seen:
+                key.tag = _TAG + "str"
+            name = key.value.lower()
+            if not getattr(node, "keeps_case", False):
+                key.value = name
+                value.keeps_case = name in _USERS_NAMES
+            if name in seen:
                 problem = f'duplicate key "{key.value}"; keep one of the two'
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(key.value)
+            seen.add(name)
         return super().construct_mapping(node, deep)
 
 

@@ -28,3 +28,13 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
         return f'unknown {kind} "{name}"; did you mean "{close[0]}"?'
     more = ", ..." if len(choices) > 12 else ""
     return f'unknown {kind} "{name}"; choose from {", ".join(choices[:12])}{more}'
+
+
+def check_format(found: object, newest: int, source: object) -> None:
+    """Refuse a stored file that this release cannot know how to read."""
+    if type(found) is not int or found < 1:
+        raise InputError(f"{source}: has no format number, so Faultyard did not write it; check the path")
+    if found > newest:
+        raise InputError(
+            f"{source}: has format {found}, and this Faultyard reads up to {newest}; upgrade Faultyard"
+        )

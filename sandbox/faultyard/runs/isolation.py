@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, get_args
+from typing import TYPE_CHECKING, Any, Self
 
 from faultyard.detectors.builtin import BUILTIN
 from faultyard.detectors.hosts import Host, open_detector
@@ -19,7 +19,7 @@ from faultyard.runs.engine import Engine, open_engine, worker_count
 if TYPE_CHECKING:
     from faultyard.runs.docker.containers import Containers
 
-Mode = Literal["process", "docker"]
+MODES = ("process", "docker")
 
 
 def to_stderr(message: str) -> None:
@@ -30,7 +30,7 @@ def to_stderr(message: str) -> None:
 class Isolation:
     """What the user asked for and granted. No file can grant anything, so a scenario is safe to take in."""
 
-    mode: Mode = "process"
+    mode: str = "process"
     allow_network: bool = False
     allow_env: Sequence[str] = ()
     base_image: str | None = None
@@ -38,8 +38,8 @@ class Isolation:
     notify: Callable[[str], None] = field(default=to_stderr, compare=False)
 
     def __post_init__(self) -> None:
-        if self.mode not in get_args(Mode):
-            raise InputError(unknown("isolation", str(self.mode), get_args(Mode)))
+        if self.mode not in MODES:
+            raise InputError(unknown("isolation", str(self.mode), MODES))
         for name in self.allow_env:
             if "=" in name:
                 name = name.partition("=")[0]

@@ -76,6 +76,8 @@ class Settings:
         self.onsets_us: dict[str, int] = {}
         self.marks: list[tuple[str, Span, str | None]] = []
         """A defective setting's name, a span in which it acted, and the request, or None for them all."""
+        self.actors: dict[str, str] = {}
+        """In a team, the agent that answers for what is marked in a span or beneath it, by span id."""
 
     def use(self, setting: Setting[V], span: Span | None = None) -> V:
         """The value to act on now. With a span, that span is also marked."""

@@ -1,0 +1,23 @@
+name: trail
+summary: Patronus AI's error types for agent traces.
+labels:
+  language-only-hallucination: []
+  tool-related-hallucination: []
+  poor-information-retrieval: []
+  tool-output-misinterpretation: []
+  incorrect-problem-identification: []
+  tool-selection: []
+  formatting: []
+  instruction-non-compliance: []
+  tool-definition: []
+  environment-setup: []
+  rate-limiting: []
+  authentication: []
+  service-errors: []
+  resource-not-found: []
+  resource-exhaustion: []
+  timeout: []
+  context-handling: []
+  resource-abuse: []
+  goal-deviation: []
+  task-orchestration: []

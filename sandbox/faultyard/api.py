@@ -1,0 +1,61 @@
+"""The commands `run`, `generate` and `score`, as Python calls. Bad input raises `InputError`."""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from faultyard.inputs.scenario import Source, load_suite
+from faultyard.records.errors import InputError
+from faultyard.records.recording import Recording
+from faultyard.records.summary import Summary
+from faultyard.runs.generate import generate_suite
+from faultyard.runs.isolation import Isolation
+from faultyard.runs.run import Means, run_suite
+from faultyard.runs.score import score_findings
+
+Detector = str | Callable[[Recording], object]
+
+
+def run(
+    scenario: Source = "core",
+    detectors: Detector | Sequence[Detector] = (),
+    *,
+    out: str | PathLike[str] | None = None,
+    seed: int | None = None,
+    cases: int | None = None,
+    jobs: int | None = None,
+    timeout: float = 30.0,
+    isolation: str = "process",
+) -> Summary:
+    """Simulate a scenario, score the detectors, and hold them to its gate. With `out`, store the run there.
+
+    A scenario is a file, a bundled name, or a mapping of its fields. A detector is a function, which runs
+    in this process, or anything that -d takes.
+    """
+    if not timeout > 0:
+        raise InputError(f"timeout is {timeout}; give a number of seconds above 0")
+    listed = [detectors] if isinstance(detectors, str) or not isinstance(detectors, Sequence) else detectors
+    means = Means(jobs, timeout, isolation=Isolation(isolation))
+    suite = load_suite(scenario, seed=seed, cases=cases)
+    return run_suite(suite, listed, means, out=None if out is None else Path(out))
+
+
+def generate(
+    scenario: Source,
+    out: str | PathLike[str],
+    *,
+    seed: int | None = None,
+    cases: int | None = None,
+    jobs: int | None = None,
+    isolation: str = "process",
+) -> None:
+    """Write recordings.jsonl, truth.jsonl and manifest.json into the folder `out`."""
+    means = Means(jobs, isolation=Isolation(isolation))
+    generate_suite(load_suite(scenario, seed=seed, cases=cases), Path(out), means)
+
+
+def score(
+    folder: str | PathLike[str], findings: str | PathLike[str], *, alerts_only: bool = False
+) -> Summary:
+    """Score a findings file against the suite that `generate` wrote into `folder`."""
+    return score_findings(Path(folder), Path(findings), alerts_only=alerts_only)

@@ -1,0 +1,42 @@
+"""What a run keeps of each case."""
+
+from msgspec import Raw, Struct
+
+from faultyard.records.case import Case
+from faultyard.records.finding import Finding
+from faultyard.records.truth import Truth
+
+CLEAN = "none"
+"""The view of a case with no damage done to its telemetry."""
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    """What a detector said of one case. With `findings` None the case is ungraded, and `error` says why."""
+
+    findings: list[Finding] | None
+    error: str | None = None
+    stderr: str = ""
+    usage: dict[str, int] = {}
+
+
+class Result(Struct, omit_defaults=True):
+    case: Case
+    truth: Truth
+    fingerprint: str
+    """Of the recording and the truth."""
+    answers: dict[str, Answer]
+    """By detector, baselines included."""
+    views: dict[str, dict[str, Answer]] = {}
+    """With damage: the answers to the clean recording, and to each kind of damage alone."""
+
+
+class Exhibit(Struct):
+    """The recordings that explain a case, as JSON. One that does not apply is `null`."""
+
+    recording: Raw
+    twin: Raw
+    seen: Raw
+    """The recording as detectors got it, if a dialect or damage changed it."""
+
+    def as_seen(self) -> bytes:
+        return bytes(self.recording if bytes(self.seen) == b"null" else self.seen)

@@ -1,0 +1,126 @@
+"""A scenario, as its YAML file states it, and the suite that it stands for."""
+
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from faultyard.records.case import Case
+from faultyard.records.damage import Damage
+from faultyard.records.dialects import Dialect
+from faultyard.records.fault import Fault
+from faultyard.records.fields import Amount, AnyCase, OneOrMore, Share, Text, Whole
+from faultyard.records.gate import Gate
+from faultyard.records.limits import Limits
+from faultyard.records.telemetry import Level
+from faultyard.records.truth import Kind
+
+MAX_CASES = 20_000_000
+"""In one suite, controls included."""
+MAX_TRAFFIC = 10
+
+Seed = Annotated[Whole, Field(ge=-(2**63), lt=2**63)]
+
+
+def _selector(value: Any) -> Any:
+    """YAML reads an unquoted `class: state` as a mapping."""
+    if isinstance(value, dict) and len(value) == 1:
+        return ":".join(map(str, *value.items()))
+    return value
+
+
+Selector = Annotated[str, BeforeValidator(_selector)]
+
+
+class Pinned(BaseModel):
+    """One case, spelt out."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    kind: AnyCase[Kind]
+    faults: OneOrMore[AnyCase[str]] = Field(default=[], max_length=2)
+    world: AnyCase[str]
+    seed: Seed
+    triggers: OneOrMore[AnyCase[str]] = []
+    requests: Whole = Field(ge=0, le=1000)
+    severity: Share
+    noise: Share
+
+    @classmethod
+    def of(cls, case: Case) -> "Pinned":
+        return cls(
+            kind=case.kind,
+            faults=[case.near] if case.near else [defect.fault for defect in case.defects],
+            world=case.world,
+            seed=case.seed,
+            triggers=list(case.triggers),
+            requests=case.requests,
+            severity=case.severity,
+            noise=case.noise,
+        )
+
+
+class _Shared(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: Text = ""
+    summary: str = ""
+    seed: Seed = 0
+    cases: Whole = Field(default=20, ge=0, le=MAX_CASES)
+    controls: Amount = Field(default=1.0, le=1000)
+    compound: Share = 0.0
+    telemetry: AnyCase[Level] = "full"
+    traffic: Whole = Field(default=1, ge=1, le=MAX_TRAFFIC)
+    dialect: AnyCase[Dialect] = "genai"
+    damage: Damage = Damage()
+    limits: Limits = Limits()
+    sealed: bool = False
+    replay: list[Pinned] = []
+    labels: dict[str, Text | None] = {}
+    weights: dict[str, Annotated[Amount, Field(le=MAX_CASES)]] = {}
+    gate: Gate = Gate()
+
+
+class Scenario(_Shared):
+    """It refers to faults, classes and a taxonomy by name."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    faults: OneOrMore[Selector] = Field(min_length=1)
+    taxonomy: str = "mechanism"
+
+
+class Meaning(NamedTuple):
+    """What a finding's label stands for. With no class, it is ignored."""
+
+    label: str | None
+    fault: str | None = None
+
+
+class Labelling(BaseModel):
+    """A taxonomy, applied to the faults."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    classes: dict[str, str]
+    """Each class, with its title."""
+    of_fault: dict[str, str]
+    also: dict[str, list[str]]
+    of_mechanism: dict[str, str]
+    """The nearest class to each of the default taxonomy's, which is the one that the baselines speak."""
+
+
+class Suite(_Shared):
+    """A scenario with every name resolved. It needs no other file, so a stored run keeps it."""
+
+    faults: list[Fault]
+    taxonomy: Labelling
+    left_out: list[str] = []
+    """The scenario's faults that have no counterpart in its taxonomy."""
+    meanings: dict[str, Meaning]
+    """By `spelling` of the label."""
+
+
+def spelling(label: str) -> str:
+    """So that `Rate limiting`, `RATE_LIMITING` and `rate-limiting` are one label."""
+    return "-".join(label.lower().replace("_", " ").split())

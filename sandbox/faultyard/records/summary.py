@@ -1,0 +1,170 @@
+"""The scores of a run. As JSON, this is what --json prints and what --baseline reads."""
+
+from msgspec import Struct
+
+FORMAT = 1
+
+
+class Rate(Struct, frozen=True):
+    """`count` of `total`, with a 95% interval. With nothing to count, the rest is None."""
+
+    count: int
+    total: int
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class Estimate(Struct, frozen=True):
+    """A figure that is not one count over another, with a 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class ClassScore(Struct):
+    tp: int
+    fp: int
+    fn: int
+    precision: Rate
+    recall: Rate
+    f1: float | None
+
+
+class FaultScore(Struct):
+    label: str
+    basis: str
+    recall: Rate
+    """Of its harmful and visible causes, those whose class was named."""
+    named: int
+    located: int
+    near_miss_alarms: Rate
+    not_visible: int
+    """Harmful causes that only telemetry of `visible_at` or more would show."""
+    visible_at: str
+
+
+class Confusion(Struct):
+    truth: str
+    said: str
+    count: int
+
+
+class Bucket(Struct):
+    """Misses with one cause."""
+
+    cause: str
+    cases: list[str]
+
+
+class Threshold(Struct):
+    """The scores if findings below this confidence were dropped."""
+
+    confidence: float
+    precision: Rate
+    recall: Rate
+    false_alarms: Rate
+
+
+class View(Struct):
+    """The scores on the same cases with only one kind of damage, or with none."""
+
+    damage: str
+    macro_f1: float | None
+    false_alarm_rate: float | None
+    detection_recall: float | None
+    ungraded: int
+
+
+class GateCheck(Struct):
+    name: str
+    limit: float
+    value: float | None
+    passed: bool
+
+
+class DetectorScore(Struct):
+    name: str
+    cases: int
+    ungraded: int
+    macro_f1: float | None
+    false_alarm_rate: float | None
+    detection_recall: float | None
+    fault_recall: float | None
+    location_accuracy: float | None
+    classes: dict[str, ClassScore]
+    misses: list[str]
+    miss_count: int
+    agent_accuracy: float | None
+    near_miss_false_alarm_rate: float | None
+    false_alarms_per_1000: float | None
+    macro_f1_interval: Estimate | None
+    rates: dict[str, Rate]
+    """The counts and intervals of the rates above, by the same names."""
+    recall_by_basis: dict[str, Rate]
+    faults: dict[str, FaultScore]
+    confusions: list[Confusion]
+    buckets: list[Bucket]
+    thresholds: list[Threshold]
+    ungraded_cases: list[str]
+    errors: dict[str, int]
+    """The first few reasons for which cases were ungraded."""
+    usage: dict[str, int]
+    precision_at_base_rate: Estimate | None = None
+    damage: list[View] = []
+    gate: list[GateCheck] = []
+
+
+class Identity(Struct):
+    """Which cases were scored. Two runs can be compared if their digests are equal."""
+
+    name: str
+    seed: int | None
+    digest: str
+    settings: dict[str, str]
+    faults: dict[str, str]
+    simulator: str
+    left_out: list[str] = []
+
+
+class Change(Struct):
+    """One detector against its earlier self, on the cases that both graded."""
+
+    before: str
+    after: str
+    paired: int
+    fixed: list[Bucket]
+    broke: list[Bucket]
+    p_value: float
+    verdict: str
+    """better, worse, or noise."""
+    macro_f1: tuple[float | None, float | None]
+    false_alarm_rate: tuple[float | None, float | None]
+
+
+class Summary(Struct):
+    format: int
+    passed: bool
+    scenario: Identity
+    detectors: list[DetectorScore]
+    baselines: list[DetectorScore]
+    """Those that the run did not name. No gate applies to them, and their misses are not listed."""
+    version: str
+    kinds: dict[str, int]
+    titles: dict[str, str]
+    complete: bool = True
+    stopped: str | None = None
+    """Why an incomplete run ended."""
+    shard: str | None = None
+    looks: int | None = None
+    """How often a sealed suite has been run, this time included."""
+    base_rate: float | None = None
+    changes: list[Change] = []
+
+    @property
+    def exit_code(self) -> int:
+        failed = {check.name for score in self.detectors for check in score.gate if not check.passed}
+        if not self.complete or "max_ungraded" in failed:
+            return 3
+        return 0 if self.passed else 1

@@ -1,0 +1,48 @@
+"""One case, with all that explains it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from faultyard.records.difference import Difference, first_difference
+from faultyard.records.fault import Fault
+from faultyard.records.recording import Recording
+from faultyard.records.result import Exhibit, Result
+from faultyard.records.scenario import Suite
+from faultyard.scoring.grade import Grade
+from faultyard.scoring.scoreboard import Grader
+
+
+@dataclass(frozen=True)
+class Dossier:
+    suite: Suite
+    result: Result
+    exhibit: Exhibit | None
+    """None if the run did not keep it, and the simulator has changed since."""
+    version: str
+
+    @cached_property
+    def recording(self) -> Recording | None:
+        return self.exhibit and msgspec.json.decode(self.exhibit.recording, type=Recording)
+
+    @cached_property
+    def twin(self) -> Recording | None:
+        twin: Recording | None = self.exhibit and msgspec.json.decode(
+            self.exhibit.twin, type=Recording | None
+        )
+        return twin
+
+    @cached_property
+    def difference(self) -> Difference | None:
+        return (
+            first_difference(self.recording.spans, self.twin.spans) if self.recording and self.twin else None
+        )
+
+    @cached_property
+    def grades(self) -> dict[str, Grade]:
+        grade = Grader(self.suite)
+        return {name: grade(name, self.result.truth, answer) for name, answer in self.result.answers.items()}
+
+    def fault(self, id: str) -> Fault:
+        return next(fault for fault in self.suite.faults if fault.id == id)

@@ -1,0 +1,36 @@
+"""Holds a detector's scores to a gate."""
+
+from faultyard.records.gate import Gate
+from faultyard.records.summary import DetectorScore, GateCheck
+
+_OVERALL = (
+    "min_macro_f1",
+    "max_false_alarm_rate",
+    "min_detection_recall",
+    "min_fault_recall",
+    "min_location_accuracy",
+    "min_agent_accuracy",
+)
+_ROUNDING = 1e-12
+
+
+def check_gate(gate: Gate, score: DetectorScore) -> list[GateCheck]:
+    """A threshold with nothing to count fails: it would otherwise pass whatever the detector did."""
+    figures = [(name, getattr(gate, name), getattr(score, name[4:])) for name in _OVERALL]
+    for name, least in gate.min_recall.items():
+        scored = score.classes.get(name) or score.faults[name]
+        figures.append((f"min_recall.{name}", least, scored.recall.value))
+    for name, least in gate.min_precision.items():
+        figures.append((f"min_precision.{name}", least, score.classes[name].precision.value))
+    figures.append(("max_misses", gate.max_misses, score.miss_count))
+
+    checks = [_check(name, limit, value) for name, limit, value in figures if limit is not None]
+    if score.ungraded or gate.max_ungraded:
+        most = gate.max_ungraded if gate.max_ungraded >= 1 else gate.max_ungraded * score.cases
+        checks.append(_check("max_ungraded", int(most + _ROUNDING), score.ungraded))
+    return checks
+
+
+def _check(name: str, limit: float, value: float | None) -> GateCheck:
+    margin = None if value is None else value - limit if name.startswith("min") else limit - value
+    return GateCheck(name, limit, value, margin is not None and margin >= -_ROUNDING)

@@ -1,0 +1,105 @@
+"""Grades one detector's answer to one case."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from faultyard.records.errors import unknown
+from faultyard.records.finding import Finding
+from faultyard.records.result import Answer
+from faultyard.records.scenario import Meaning, spelling
+from faultyard.records.truth import Cause, Truth
+
+NO_FAULT = "(no fault)"
+NOTHING = "(nothing)"
+
+
+class Credit(NamedTuple):
+    """What the detector got right about one required cause."""
+
+    cause: Cause
+    found: bool
+    named: bool
+    located: bool
+    blamed: bool
+
+
+class Grade(NamedTuple):
+    """With an `error` the case is ungraded, and the rest is empty."""
+
+    error: str | None = None
+    tp: tuple[str, ...] = ()
+    fp: tuple[str, ...] = ()
+    fn: tuple[str, ...] = ()
+    said: Mapping[str, float | None] = {}
+    """Each class that was named, with its highest confidence. None is certainty."""
+    credits: tuple[Credit, ...] = ()
+
+    @property
+    def missed(self) -> bool:
+        return bool(self.fp or self.fn)
+
+    @property
+    def outcome(self) -> str:
+        return "ungraded" if self.error else "miss" if self.missed else "right"
+
+    def cells(self) -> list[tuple[str, str]]:
+        """Where the case stands in a confusion matrix of truth against what was said."""
+        if self.error:
+            return []
+        right = [(label, label) for label in self.tp]
+        if self.tp and not self.missed:
+            return right
+        rows = self.fn or self.tp or (NO_FAULT,)
+        return right + [(truth, said) for truth in rows for said in self.fp or (NOTHING,)]
+
+    def bucket(self, truth: Truth) -> str:
+        """The cause of a miss."""
+        if self.fn:
+            return f"missed {next(credit.cause.fault for credit in self.credits if not credit.found)}"
+        wrong = self.fp[0] if len(self.fp) == 1 else "several classes"
+        return f"wrongly named {wrong}" if truth.kind == "faulted" else f"false alarm of {wrong}"
+
+
+def grade(truth: Truth, answer: Answer, meanings: Mapping[str, Meaning]) -> Grade:
+    if answer.findings is None:
+        return Grade(answer.error or "gave no answer")
+    by_class: dict[str, list[tuple[Finding, str | None]]] = {}
+    for finding in answer.findings:
+        meaning = meanings.get(finding.label) or meanings.get(spelling(finding.label))
+        if meaning is None:
+            problem = unknown("label", finding.label[:80], meanings)
+            return Grade(f"answered nonsense: {problem} (a scenario's `labels` maps your own names)")
+        if meaning.label is None:
+            continue
+        if finding.confidence is not None and not 0 <= finding.confidence <= 1:
+            return Grade(f"answered nonsense: confidence {finding.confidence:g} is not from 0 to 1")
+        by_class.setdefault(meaning.label, []).append((finding, meaning.fault))
+
+    required = {cause.label for cause in truth.causes if cause.required}
+    excused = {label for cause in truth.causes for label in (cause.label, *cause.also)}
+    said = {}
+    for label, findings in by_class.items():
+        stated = [finding.confidence for finding, _ in findings if finding.confidence is not None]
+        said[label] = max(stated) if len(stated) == len(findings) else None
+    return Grade(
+        None,
+        tuple(sorted(required & said.keys())),
+        tuple(sorted(said.keys() - excused)),
+        tuple(sorted(required - said.keys())),
+        said,
+        tuple(_credit(c, truth, by_class.get(c.label, [])) for c in truth.causes if c.required),
+    )
+
+
+def _credit(cause: Cause, truth: Truth, findings: list[tuple[Finding, str | None]]) -> Credit:
+    """A class gets only as many findings as it has causes, so that listing everything gains nothing."""
+    allowed = sum(other.label == cause.label for other in truth.causes)
+    kept = sorted(findings, key=lambda pair: 1 if pair[0].confidence is None else -pair[0].confidence)
+    del kept[allowed:]
+    return Credit(
+        cause,
+        found=bool(findings),
+        named=any(fault == cause.fault for _, fault in kept),
+        located=any((finding.span_id or "").lower() in cause.origins for finding, _ in kept),
+        blamed=any((finding.agent or "").lower() == (cause.agent or "").lower() for finding, _ in kept),
+    )

@@ -1,0 +1,183 @@
+"""Adds up one detector's grades. All that it keeps of a case is the id of one that went wrong."""
+
+from collections import Counter, defaultdict
+
+from faultyard.records.case import Case
+from faultyard.records.scenario import Suite
+from faultyard.records.summary import (
+    Bucket,
+    ClassScore,
+    Confusion,
+    DetectorScore,
+    FaultScore,
+    Rate,
+    Threshold,
+)
+from faultyard.records.truth import Truth
+from faultyard.scoring.grade import Grade
+from faultyard.scoring.intervals import rate
+from faultyard.scoring.macro_f1 import Pattern, class_counts, macro_f1_interval
+
+_STEPS = 10
+"""Confidence is tallied in tenths."""
+_MOST_ERRORS = 5
+_RATES = (
+    "false_alarm_rate",
+    "near_miss_false_alarm_rate",
+    "detection_recall",
+    "fault_recall",
+    "location_accuracy",
+    "agent_accuracy",
+)
+
+
+class Tally:
+    def __init__(self, name: str, suite: Suite, *, lists_cases: bool) -> None:
+        self._name = name
+        self._suite = suite
+        self._lists_cases = lists_cases
+        self._cases = self._ungraded = self._misses = 0
+        self._hits: Counter[object] = Counter()
+        self._tries: Counter[object] = Counter()
+        self._patterns: Counter[Pattern] = Counter()
+        self._by_step: Counter[tuple[str, int]] = Counter()
+        self._has_confidence = False
+        self._buckets: defaultdict[str, list[str]] = defaultdict(list)
+        self._ungraded_cases: list[str] = []
+        self._errors: Counter[str] = Counter()
+        self.usage: Counter[str] = Counter()
+
+    def add(self, case: Case, truth: Truth, grade: Grade) -> None:
+        self._cases += 1
+        if grade.error:
+            self._ungraded += 1
+            if self._lists_cases:
+                self._ungraded_cases.append(case.id)
+                if grade.error in self._errors or len(self._errors) < _MOST_ERRORS:
+                    self._errors[grade.error] += 1
+            return
+        self._patterns[grade.tp, grade.fp, grade.fn] += 1
+        if grade.missed:
+            self._misses += 1
+            if self._lists_cases:
+                self._buckets[grade.bucket(truth)].append(case.id)
+        alarmed = bool(grade.said)
+        if truth.kind != "faulted":
+            self._count("false_alarm_rate", alarmed)
+        if truth.kind == "near_miss":
+            self._count("near_miss_false_alarm_rate", alarmed)
+            self._count(("near", case.near), alarmed)
+        if grade.credits:
+            self._count("detection_recall", alarmed)
+        self._add_causes(truth, grade)
+        if alarmed:
+            self._add_confidence(truth, grade)
+
+    def _count(self, what: object, hit: bool) -> None:
+        self._tries[what] += 1
+        self._hits[what] += hit
+
+    def _rate(self, what: object) -> Rate:
+        return rate(self._hits[what], self._tries[what])
+
+    def _add_causes(self, truth: Truth, grade: Grade) -> None:
+        for cause, found, named, located, blamed in grade.credits:
+            self._count("fault_recall", named)
+            self._count("location_accuracy", located)
+            if cause.agent:
+                self._count("agent_accuracy", blamed)
+            self._count(("basis", cause.basis), found)
+            self._count(("found", cause.fault), found)
+            self._count(("named", cause.fault), named)
+            self._count(("located", cause.fault), located)
+        for cause in truth.causes:
+            if cause.status == "harmful" and not cause.visible:
+                self._count(("not visible", cause.fault), True)
+
+    def _add_confidence(self, truth: Truth, grade: Grade) -> None:
+        steps = {
+            label: _STEPS if confidence is None else int(confidence * _STEPS + 1e-9)
+            for label, confidence in grade.said.items()
+        }
+        self._has_confidence |= any(confidence is not None for confidence in grade.said.values())
+        for kind, labels in (("tp", grade.tp), ("fp", grade.fp)):
+            for label in labels:
+                self._by_step[kind, steps[label]] += 1
+        if truth.kind != "faulted":
+            self._by_step["alarm", max(steps.values())] += 1
+
+    def score(self) -> DetectorScore:
+        rates = {name: self._rate(name) for name in _RATES}
+        interval = macro_f1_interval(self._patterns)
+        alarms = rates["false_alarm_rate"]
+        buckets = [Bucket(cause, sorted(cases)) for cause, cases in sorted(self._buckets.items())]
+        return DetectorScore(
+            name=self._name,
+            cases=self._cases,
+            ungraded=self._ungraded,
+            macro_f1=interval.value if interval else None,
+            false_alarm_rate=alarms.value,
+            detection_recall=rates["detection_recall"].value,
+            fault_recall=rates["fault_recall"].value,
+            location_accuracy=rates["location_accuracy"].value,
+            classes=self._classes(),
+            misses=sorted(case for bucket in buckets for case in bucket.cases),
+            miss_count=self._misses,
+            agent_accuracy=rates["agent_accuracy"].value,
+            near_miss_false_alarm_rate=rates["near_miss_false_alarm_rate"].value,
+            false_alarms_per_1000=1000 * alarms.count / alarms.total if alarms.total else None,
+            macro_f1_interval=interval,
+            rates=rates,
+            recall_by_basis={basis: self._rate(("basis", basis)) for basis in ("mechanism", "scripted")},
+            faults=self._faults(),
+            confusions=self._confusions(),
+            buckets=sorted(buckets, key=lambda bucket: -len(bucket.cases)),
+            thresholds=[self._threshold(step) for step in range(_STEPS) if self._has_confidence],
+            ungraded_cases=sorted(self._ungraded_cases),
+            errors=dict(self._errors.most_common()),
+            usage=dict(sorted(self.usage.items())),
+        )
+
+    def _classes(self) -> dict[str, ClassScore]:
+        tps, fps, fns = class_counts(self._patterns)
+        taxonomy = self._suite.taxonomy
+        present = {taxonomy.of_fault[fault.id] for fault in self._suite.faults} | fps.keys()
+        scores = {}
+        for label in dict.fromkeys([*taxonomy.classes, *sorted(fps)]):
+            if label in present:
+                tp, fp, fn = tps[label], fps[label], fns[label]
+                f1 = 2 * tp / (2 * tp + fp + fn) if tp + fn else None
+                scores[label] = ClassScore(tp, fp, fn, rate(tp, tp + fp), rate(tp, tp + fn), f1)
+        return scores
+
+    def _faults(self) -> dict[str, FaultScore]:
+        return {
+            fault.id: FaultScore(
+                label=self._suite.taxonomy.of_fault[fault.id],
+                basis=fault.basis,
+                recall=self._rate(("found", fault.id)),
+                named=self._hits["named", fault.id],
+                located=self._hits["located", fault.id],
+                near_miss_alarms=self._rate(("near", fault.id)),
+                not_visible=self._hits["not visible", fault.id],
+                visible_at=fault.visible_at,
+            )
+            for fault in self._suite.faults
+        }
+
+    def _confusions(self) -> list[Confusion]:
+        cells: Counter[tuple[str, str]] = Counter()
+        for (tp, fp, fn), cases in self._patterns.items():
+            for cell in Grade(None, tp, fp, fn).cells():
+                cells[cell] += cases
+        ranked = sorted(cells.items(), key=lambda item: (-item[1], item[0]))
+        return [Confusion(truth, said, count) for (truth, said), count in ranked]
+
+    def _threshold(self, step: int) -> Threshold:
+        tp, fp, alarms = (
+            sum(self._by_step[kind, above] for above in range(step, _STEPS + 1))
+            for kind in ("tp", "fp", "alarm")
+        )
+        required = sum((len(hit) + len(lost)) * cases for (hit, _, lost), cases in self._patterns.items())
+        controls = self._tries["false_alarm_rate"]
+        return Threshold(step / _STEPS, rate(tp, tp + fp), rate(tp, required), rate(alarms, controls))
