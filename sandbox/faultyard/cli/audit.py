@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from faultyard.cli import options
-from faultyard.cli.terminal import console, note, print_json, progress_bar
+from faultyard.cli.terminal import console, print_json, progress_bar
 from faultyard.report.text import counted, printable
 
 
@@ -27,10 +27,10 @@ def audit(
     """Check that faults land, leak nothing and can be told apart."""
     from faultyard.inputs.catalogue import catalogue, select
     from faultyard.runs import audit as auditing
-    from faultyard.runs.isolation import Isolation, Sandbox
+    from faultyard.runs.isolation import Sandbox
 
     chosen = list({fault.id: fault for name in faults or ["all"] for fault in select(name)}.values())
-    asked = Isolation(isolation.lower(), False, (), base_image, wheelhouse, note)
+    asked = options.isolation_of(isolation, base_image, wheelhouse)
     with Sandbox(asked) as sandbox, progress_bar("Auditing") as progress:
         results = auditing.audit(
             chosen,

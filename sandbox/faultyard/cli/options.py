@@ -1,9 +1,14 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
+
+from faultyard.cli.terminal import note
+
+if TYPE_CHECKING:
+    from faultyard.runs.isolation import Isolation
 
 DEFAULT_TIMEOUT_S = 30.0
 
@@ -35,6 +40,9 @@ Cases = Annotated[int | None, Option(min=1, help="Faulted cases per fault, in pl
 Jobs = Annotated[int | None, Option(min=1, max=1024, help="Simulator workers. Default: one per core.")]
 Timeout = Annotated[float, Option(callback=_seconds, help="Seconds that a detector gets for one case.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
+Baseline = Annotated[
+    Path | None, Option(metavar="RUN", help="Compare with this run's folder or summary file.")
+]
 BaseRate = Annotated[
     float | None,
     Option(callback=_share, help="Also show precision if this share of your real runs were faulted."),
@@ -55,3 +63,15 @@ BaseImage = Annotated[
 Wheelhouse = Annotated[
     Path | None, Option(metavar="DIR", help="Build the sandbox image from these wheels, with no network.")
 ]
+
+
+def isolation_of(
+    mode: str,
+    base_image: str | None = None,
+    wheelhouse: Path | None = None,
+    allow_network: bool = False,
+    allow_env: list[str] | None = None,
+) -> "Isolation":
+    from faultyard.runs.isolation import Isolation
+
+    return Isolation(mode.lower(), allow_network, allow_env or (), base_image, wheelhouse, note)

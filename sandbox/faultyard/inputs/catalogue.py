@@ -66,7 +66,8 @@ def picked(selector: str, faults: Sequence[Fault]) -> list[Fault]:
         raise InputError(unknown("selector", kind, ("class", "world")))
     groups: dict[str, list[Fault]] = {}
     for fault in faults:
-        for group in {"": [fault.id, *fault.aliases], "class": [fault.label], "world": fault.worlds}[kind]:
+        names = fault.worlds if kind == "world" else [fault.label] if kind else [fault.id, *fault.aliases]
+        for group in names:
             groups.setdefault(group, []).append(fault)
     if wanted not in groups:
         raise InputError(unknown(kind or "fault", wanted, groups))

@@ -77,7 +77,7 @@ def _resolved(scenario: Scenario, path: Path) -> Suite:
         if not faults:
             raise InputError(f"none of these faults has a counterpart in {taxonomy.name}; choose others")
     meanings = _meanings(taxonomy, known)
-    resolved = {
+    resolved: dict[str, Any] = {
         "name": scenario.name or path.stem,
         "faults": faults,
         "taxonomy": taxonomy,
@@ -113,7 +113,7 @@ def _own_meanings(labels: Mapping[str, str | None], meanings: Mapping[str, Meani
 
 def _weights(weights: Mapping[str, float], faults: Sequence[Fault]) -> dict[str, float]:
     """By fault. Its own weight wins over that of its class or world, and that over `all`."""
-    by_fault = {}
+    by_fault: dict[str, float] = {}
     for selector in sorted(weights, key=lambda selector: (selector != "all", ":" not in selector)):
         with _at(f"weights.{selector}"):
             by_fault |= {fault.id: weights[selector] for fault in picked(selector, faults)}

@@ -49,7 +49,7 @@ def labelling(name: str, folder: Path, faults: Sequence[Fault]) -> Labelling:
         for selector in selectors
         if selector.startswith("class")
     }
-    nearest = {}
+    nearest: dict[str, str] = {}
     for mechanism in CLASSES:
         counts = Counter(of_fault[f.id] for f in faults if f.label == mechanism and f.id in of_fault)
         if label := whole.get(mechanism) or max(counts, key=counts.__getitem__, default=None):

@@ -114,4 +114,5 @@ def _check_size(content: bytes) -> None:
             problem = f"holds over {MAX_VALUES:,} values once its aliases are expanded; remove the aliases"
         else:
             continue
-        raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+        mark: Any = event.start_mark
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)

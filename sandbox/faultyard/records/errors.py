@@ -1,6 +1,6 @@
 """The errors that Faultyard reports to its user."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -26,8 +26,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     close = get_close_matches(name.lower(), choices, n=1)
     if close:
         return f'unknown {kind} "{name}"; did you mean "{close[0]}"?'
-    more = ", ..." if len(choices) > 12 else ""
-    return f'unknown {kind} "{name}"; choose from {", ".join(choices[:12])}{more}'
+    return f'unknown {kind} "{name}"; choose from {first_few(choices, 12)}'
+
+
+def first_few(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def check_format(found: object, newest: int, source: object) -> None:

@@ -17,3 +17,8 @@ class Header(BaseModel):
     shard: tuple[int, int] = (1, 1)
     size: int
     """How many cases this shard has."""
+
+    @property
+    def named(self) -> list[str]:
+        """The detectors as the command gave them: none, if it ran the built-in ones."""
+        return self.detectors if self.detectors == self.gated else []

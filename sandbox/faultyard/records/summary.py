@@ -4,6 +4,9 @@ from msgspec import Struct
 
 FORMAT = 1
 
+_FREE_LOOKS = 3
+"""A sealed set that is looked at more often is being tuned on."""
+
 
 class Rate(Struct, frozen=True):
     """`count` of `total`, with a 95% interval. With nothing to count, the rest is None."""
@@ -149,7 +152,7 @@ class Summary(Struct):
     scenario: Identity
     detectors: list[DetectorScore]
     baselines: list[DetectorScore]
-    """Those that the run did not name. No gate applies to them, and their misses are not listed."""
+    """Those that the run did not name. No gate applies to them, and they list no case or fault."""
     version: str
     kinds: dict[str, int]
     titles: dict[str, str]
@@ -161,6 +164,10 @@ class Summary(Struct):
     """How often a sealed suite has been run, this time included."""
     base_rate: float | None = None
     changes: list[Change] = []
+
+    @property
+    def tuned_on(self) -> bool:
+        return (self.looks or 0) > _FREE_LOOKS
 
     @property
     def exit_code(self) -> int:

@@ -1,5 +1,6 @@
 """One case, with all that explains it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,11 @@ from faultyard.records.scenario import Suite
 from faultyard.scoring.grade import Grade
 from faultyard.scoring.scoreboard import Grader
 
+_decode: Callable[[msgspec.Raw], Recording | None] = msgspec.json.Decoder(Recording | None).decode
+
+NOW = " (now)"
+"""Marks a detector's fresh answer, beside its stored one."""
+
 
 @dataclass(frozen=True)
 class Dossier:
@@ -24,14 +30,11 @@ class Dossier:
 
     @cached_property
     def recording(self) -> Recording | None:
-        return self.exhibit and msgspec.json.decode(self.exhibit.recording, type=Recording)
+        return _decode(self.exhibit.recording) if self.exhibit else None
 
     @cached_property
     def twin(self) -> Recording | None:
-        twin: Recording | None = self.exhibit and msgspec.json.decode(
-            self.exhibit.twin, type=Recording | None
-        )
-        return twin
+        return _decode(self.exhibit.twin) if self.exhibit else None
 
     @cached_property
     def difference(self) -> Difference | None:

@@ -11,7 +11,7 @@ from faultyard.inputs.scenario import load_suite
 from faultyard.records.errors import InputError
 from faultyard.records.result import Exhibit, Result
 from faultyard.records.scenario import Suite
-from faultyard.report.dossier import Dossier
+from faultyard.report.dossier import NOW, Dossier
 from faultyard.runs.entrants import by_name
 from faultyard.runs.examine import ask, exhibit_of, order_for, result_of
 from faultyard.runs.generate import MANIFEST, read_manifest
@@ -61,7 +61,7 @@ def explain_case(
             for name, detector in by_name(detectors).items():
                 host = sandbox.detector(detector, means.timeout_s)
                 (answer,) = ask(host, case.id, [exhibit.as_seen()])
-                result.answers[f"{name} (now)" if name in result.answers else name] = answer
+                result.answers[name + NOW if name in result.answers else name] = answer
     return Dossier(suite, result, exhibit, version)
 
 

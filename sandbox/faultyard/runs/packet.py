@@ -17,7 +17,8 @@ from faultyard.records.recording import Recording
 from faultyard.records.result import Answer, Exhibit, Result
 from faultyard.records.scenario import Pinned, Suite
 from faultyard.records.truth import Truth
-from faultyard.report.dossier import Dossier
+from faultyard.report.dossier import NOW, Dossier
+from faultyard.report.text import command
 
 FORMAT = 1
 
@@ -41,13 +42,20 @@ class Packet(Struct):
     suite: dict[str, Any]
 
 
-def packet_of(dossier: Dossier, command: str) -> Packet:
+def write_packet(dossier: Dossier, path: Path) -> None:
+    if path.suffix.lower() != ".json" or path.exists():
+        raise InputError(f"{path}: give the packet a name that ends in .json and is not taken")
+    path.write_bytes(msgspec.json.encode(packet_of(dossier, path.name)) + b"\n")
+
+
+def packet_of(dossier: Dossier, name: str = "packet.json") -> Packet:
     result, answers = dossier.result, dossier.result.answers
-    seen = dossier.exhibit and msgspec.json.decode(dossier.exhibit.as_seen(), type=Recording)
+    seen = msgspec.json.decode(dossier.exhibit.as_seen(), type=Recording) if dossier.exhibit else None
+    asked = dict.fromkeys(each.removesuffix(NOW) for each in answers if ":" in each or each == "reference")
     faults = [dossier.fault(id) for id in Pinned.of(result.case).faults]
     return Packet(
         FORMAT,
-        command,
+        command("explain", name, result.case.id, *(word for each in asked for word in ("-d", each))),
         {"faultyard": dossier.version, "exported_by": __version__, "python": platform.python_version()},
         result.case,
         result.fingerprint,

@@ -119,7 +119,7 @@ def keep_score(
     *,
     patient: bool = False,
 ) -> str | None:
-    """Score and store each case as it comes. Unless `patient`, gives up on a hopeless detector, and says why."""
+    """Score and store each case as it comes. Unless `patient`, give up on a hopeless detector."""
     failures: Counter[str] = Counter()
     answered: set[str] = set()
     for result, exhibit in examined:

@@ -10,7 +10,8 @@ from msgspec import Raw, Struct
 
 from faultyard.cases.plan import Plan
 from faultyard.detectors.builtin import builtin
-from faultyard.inputs.findings import read_findings
+from faultyard.inputs.findings import Entry, read_findings
+from faultyard.inputs.scenario import load_suite
 from faultyard.records.case import Case
 from faultyard.records.errors import InputError
 from faultyard.records.finding import Finding
@@ -29,7 +30,7 @@ from faultyard.runs.store import Store
 from faultyard.scoring.digest import differences, identify
 from faultyard.scoring.scoreboard import Scoreboard
 
-_ABSENT = Answer(None, "is not in the findings file; if the file lists alerts only, add --alerts-only")
+_ABSENT = Answer(None, "has no line for this case; if the file lists alerts only, add --alerts-only")
 
 
 class _Traced(Struct):
@@ -46,16 +47,17 @@ def score_findings(
     path: Path,
     *,
     alerts_only: bool = False,
-    scenario: Suite | None = None,
+    scenario: str | None = None,
     out: Path | None = None,
     progress: Progress | None = None,
 ) -> Summary:
     """A `scenario` with the same cases lends its gate and its labels."""
     manifest, suite = read_manifest(folder)
     if scenario:
-        if unlike := differences(identify(suite, ""), identify(scenario, "")):
-            raise InputError(f"{folder}: was not generated from {scenario.name}: {'; '.join(unlike)} differ")
-        suite = scenario
+        own = load_suite(scenario, seed=suite.seed, cases=suite.cases, dialect=suite.dialect)
+        if unlike := differences(identify(suite, ""), identify(own, "")):
+            raise InputError(f"{folder}: was not generated from {scenario}: {'; '.join(unlike)} differ")
+        suite = own
     findings = _by_case(folder, path)
     header = header_for(suite, [path.name if path.suffix else str(path.absolute())])
     board = Scoreboard(header)
@@ -80,12 +82,12 @@ def _by_case(folder: Path, path: Path) -> dict[str, list[Finding]]:
         for recording, _ in lines_of(folder / RECORDINGS, _Traces):
             case_of |= {span.trace_id: recording.id for span in recording.spans if span.trace_id in traces}
     findings: dict[str, list[Finding]] = {}
-    first = {}
+    first: dict[str, Entry] = {}
     for entry in entries:
         if entry.key not in case_of:
             raise InputError(
-                f'{path}: line {entry.line}: unknown id "{entry.key:.80}"; it is no case or trace of {folder}. '
-                "Were the findings made from another suite, or did a spreadsheet turn the id into a number?"
+                f'{path}: line {entry.line}: unknown id "{entry.key:.80}"; it is no case or trace '
+                f"of {folder}. Are the findings from another suite, or did a spreadsheet change the id?"
             )
         earlier = first.setdefault(entry.key, entry)
         if earlier is not entry and (earlier.whole or entry.whole):

@@ -10,9 +10,6 @@ from faultyard.detectors.process import SECRET
 from faultyard.records.errors import InputError
 from faultyard.records.scenario import Suite
 
-FREE_LOOKS = 3
-"""More than this, and the set is being tuned on."""
-
 _LEAST_LENGTH = 8
 
 

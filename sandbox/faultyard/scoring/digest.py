@@ -4,12 +4,12 @@ from hashlib import sha256
 
 import msgspec
 
+from faultyard.records.errors import first_few
 from faultyard.records.scenario import Suite
 from faultyard.records.summary import Identity
 
 _PLAIN = ("seed", "cases", "controls", "compound", "telemetry", "traffic", "dialect", "sealed")
 _BEHAVIOUR = {"worlds", "basis", "defect", "trigger", "visible_at"}
-_MOST_NAMED = 6
 
 
 class Fingerprints:
@@ -60,8 +60,7 @@ def differences(first: Identity, second: Identity) -> list[str]:
         ("faults redefined", [id for id, was in first.faults.items() if second.faults.get(id, was) != was]),
     ):
         if ids:
-            more = f" and {len(ids) - _MOST_NAMED} more" if len(ids) > _MOST_NAMED else ""
-            found.append(f"{what} ({', '.join(ids[:_MOST_NAMED])}{more})")
+            found.append(f"{what} ({first_few(ids)})")
     # Any of those changes the cases too, so the simulator is to blame only when nothing else is.
     if not found and (first.simulator, first.digest) != (second.simulator, second.digest):
         found.append("the simulator's behaviour (the same scenario gave other recordings or truth)")

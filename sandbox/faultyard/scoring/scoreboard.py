@@ -89,7 +89,9 @@ class Scoreboard:
             passed=complete and all(check.passed for score in detectors for check in score.gate),
             scenario=identify(header.suite, str(self._fingerprints)),
             detectors=detectors,
-            baselines=[self._tallies[name].score() for name in header.baselines],
+            baselines=[
+                replace(self._tallies[name].score(), faults={}, confusions=[]) for name in header.baselines
+            ],
             version=header.version,
             kinds=dict(self._kinds),
             titles={label: title for label, title in header.suite.taxonomy.classes.items() if title},

@@ -23,7 +23,8 @@ import faultyard
 from faultyard.runs.isolation import Isolation, Sandbox
 with Sandbox(Isolation("docker")) as sandbox:
     (mark,) = sandbox.engine(1).map("builtins:eval", [b"getattr(__import__('faultyard'), 'MARK', b'none')"])
-    print(faultyard.__file__, mark.decode(), sandbox.detector("reference", 60).detect("c", b'{"id":"c","spans":[]}').error)
+    answer = sandbox.detector("reference", 60).detect("c", b'{"id":"c","spans":[]}')
+    print(faultyard.__file__, mark.decode(), answer.error)
 """
 
 

@@ -1,0 +1,49 @@
+"""`faultyard explain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from faultyard.cli import options
+from faultyard.cli.terminal import console, note, print_json
+from faultyard.report.text import command
+
+
+def explain(
+    run: Annotated[str, Argument(help="A run's folder, a packet, a generated suite or a scenario.")],
+    case: Annotated[str, Argument(help="The case's id, or enough of its beginning.")],
+    detectors: Annotated[
+        list[str] | None,
+        Option("--detector", "-d", metavar="DETECTOR", help="Also ask this detector about the case, now."),
+    ] = None,
+    whole: Annotated[bool, Option("--all", help="Show every span, harm and finding.")] = False,
+    span: Annotated[
+        str | None, Option(metavar="ID", help="Show this span in full, and nothing else.")
+    ] = None,
+    packet: Annotated[
+        bool, Option("--packet", "--json", help="Print, as JSON, all that is needed to reproduce the case.")
+    ] = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the packet to this file.")] = None,
+    seed: options.Seed = None,
+    cases: options.Cases = None,
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT_S,
+    isolation: options.IsolationMode = "process",
+) -> None:
+    """Show one case beside its twin: the fault, the timeline, the harm and what detectors said."""
+    from faultyard.report.explanation import print_explanation, print_span
+    from faultyard.runs.explain import explain_case
+    from faultyard.runs.packet import packet_of, write_packet
+    from faultyard.runs.run import Means
+
+    means = Means(timeout_s=timeout, isolation=options.isolation_of(isolation))
+    dossier = explain_case(run, case, detectors or [], means, seed=seed, cases=cases)
+    if out:
+        write_packet(dossier, out)
+        note(f"Wrote {out}. Anyone can open it with: {command('explain', out, dossier.result.case.id)}")
+    elif packet:
+        print_json(packet_of(dossier))
+    elif span:
+        print_span(console(), dossier, span)
+    else:
+        print_explanation(console(), dossier, whole=whole)

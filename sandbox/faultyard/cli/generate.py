@@ -1,0 +1,47 @@
+"""`faultyard generate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from faultyard.cli import options
+from faultyard.cli.terminal import note, print_json, progress_bar
+from faultyard.report.text import command, counted, printable
+
+
+def generate(
+    scenario: options.Scenario,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.", show_default=False)],
+    seed: options.Seed = None,
+    cases: options.Cases = None,
+    format: Annotated[
+        str,
+        Option(metavar="jsonl|otlp|runs", help="Also write otlp.jsonl, or the research world's runs.jsonl."),
+    ] = "jsonl",
+    dialect: Annotated[
+        str | None, Option(metavar="genai|openinference", help="Use this dialect, not the scenario's.")
+    ] = None,
+    as_json: options.Json = False,
+    jobs: options.Jobs = None,
+    isolation: options.IsolationMode = "process",
+    base_image: options.BaseImage = None,
+    wheelhouse: options.Wheelhouse = None,
+) -> None:
+    """Write a scenario's recordings and truth, for a detector that runs elsewhere."""
+    from faultyard.inputs.scenario import load_suite
+    from faultyard.report.sections import left_out
+    from faultyard.runs.generate import generate_suite
+    from faultyard.runs.run import Means
+
+    suite = load_suite(scenario, seed=seed, cases=cases, dialect=dialect)
+    means = Means(jobs, isolation=options.isolation_of(isolation, base_image, wheelhouse))
+    with progress_bar("Generating") as progress:
+        manifest = generate_suite(suite, out, means, format.lower(), progress)
+    for line in left_out(manifest.scenario):
+        note(line)
+    if as_json:
+        print_json(manifest)
+    else:
+        print(printable(f"Wrote {counted(manifest.cases, 'case')} to {out}: {', '.join(manifest.files)}."))
+        print(printable(f"Score a detector's findings with: {command('score', out, 'FINDINGS')}"))

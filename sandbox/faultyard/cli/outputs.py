@@ -1,0 +1,34 @@
+"""How `run` and `score` hand over their result."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NoReturn
+
+from typer import Exit
+
+from faultyard.cli.terminal import console, note, print_json
+from faultyard.records.summary import Summary
+from faultyard.report import sections
+from faultyard.report.scorecard import print_scorecard
+from faultyard.runs.reports import ungraded, write_report
+from faultyard.runs.stored import StoredRun
+
+
+def conclude(summary: Summary, folder: Path | None, reports: Mapping[str, Path], as_json: bool) -> NoReturn:
+    stderr = ""
+    if folder:
+        with StoredRun([folder], whole=False) as run:
+            for format, path in reports.items():
+                write_report(run, summary, format, path)
+            for name, _, result in ungraded(run, summary):
+                stderr = result.answers[name].stderr
+                break
+    if as_json:
+        print_json(summary)
+        for line in (*sections.notes(summary), sections.verdict(summary)):
+            note(line)
+    else:
+        print_scorecard(console(), summary, folder, stderr)
+    if folder:
+        note(f"The run is in {folder}")
+    raise Exit(summary.exit_code)

@@ -1,0 +1,138 @@
+"""`faultyard run`."""
+
+import re
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from faultyard.cli import options
+from faultyard.cli.terminal import note, progress_bar
+from faultyard.records.errors import InputError
+from faultyard.report.text import command
+
+if TYPE_CHECKING:
+    from faultyard.records.header import Header
+    from faultyard.records.scenario import Suite
+    from faultyard.records.summary import Summary
+
+_SHARD = re.compile(r"(\d{1,5})/(\d{1,5})")
+
+
+def run(
+    scenario: Annotated[
+        str | None, Argument(help="A scenario file, or a bundled scenario's name. Default: core.")
+    ] = None,
+    detectors: options.Detectors = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Store the run here. Default: a new folder in faultyard-runs."),
+    ] = None,
+    seed: options.Seed = None,
+    cases: options.Cases = None,
+    baseline: options.Baseline = None,
+    base_rate: options.BaseRate = None,
+    sealed: Annotated[bool, Option("--sealed", help="Run it sealed, with FAULTYARD_SEALED_SEED.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Finish the run that --out holds.")] = False,
+    shard: Annotated[str | None, Option(metavar="K/N", help="Run only the Kth of N parts.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a Markdown report.")] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a row for each case and detector.")
+    ] = None,
+    summary: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the JSON summary: a baseline.")
+    ] = None,
+    as_json: options.Json = False,
+    jobs: options.Jobs = None,
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT_S,
+    concurrency: Annotated[
+        int | None, Option(min=1, max=256, help="Copies of each detector that work at once. Default: 1.")
+    ] = None,
+    isolation: options.IsolationMode = "process",
+    allow_network: options.AllowNetwork = False,
+    allow_env: options.AllowEnv = None,
+    base_image: options.BaseImage = None,
+    wheelhouse: options.Wheelhouse = None,
+) -> None:
+    """Simulate a scenario, score detectors on it, and apply its gate."""
+    from faultyard.cli.outputs import conclude
+    from faultyard.inputs.scenario import load_suite
+    from faultyard.runs.folders import fresh_folder
+    from faultyard.runs.reports import check_report
+    from faultyard.runs.resume import stored_header
+    from faultyard.runs.run import Means, run_suite
+    from faultyard.scoring.compare import compared
+    from faultyard.scoring.scoreboard import at_base_rate
+
+    if resume and out is None:
+        if scenario is None or not Path(scenario).is_dir():
+            raise InputError("--resume needs the run's folder; give it with --out")
+        out, scenario = Path(scenario), None
+    stored = stored_header(out) if resume and out else None
+    if resume and not stored and not scenario:
+        raise InputError(f"{out}: holds no run to resume; repeat the whole command, with its scenario")
+    if stored and scenario is None:
+        given = {"seed": seed, "cases": cases, "sealed": sealed or None}
+        suite = stored.suite.model_copy(
+            update={key: value for key, value in given.items() if value is not None}
+        )
+    else:
+        suite = load_suite(scenario or "core", seed=seed, cases=cases, sealed=sealed or None)
+    names = detectors or (stored.named if stored else [])
+    part = _shard(shard, stored)
+    asked = {"html": html, "junit": junit, "markdown": markdown, "csv": csv, "json": summary}
+    reports = {format: path for format, path in asked.items() if path}
+    for format, path in reports.items():
+        check_report(format, path, suite.sealed)
+    before = _baseline(baseline, suite, names, part) if baseline else None
+    granted = options.isolation_of(isolation, base_image, wheelhouse, allow_network, allow_env)
+    means = Means(jobs, timeout, concurrency, granted)
+
+    with nullcontext(out) if out else fresh_folder(suite.name) as folder:
+        try:
+            with progress_bar("Running") as progress:
+                result = run_suite(
+                    suite, names, means, out=folder, resume=resume, shard=part, progress=progress
+                )
+        except (KeyboardInterrupt, SystemExit):
+            if folder.is_dir() and any(folder.iterdir()):
+                note(f"Stopped. To go on: {command('run', '--resume', '--out', folder)}")
+            raise
+    if before and result.complete:
+        try:
+            result = compared(before, result)
+        except InputError as error:
+            raise InputError(f"{baseline}: {error} This run is in {folder}.") from None
+    conclude(at_base_rate(result, base_rate), folder, reports, as_json)
+
+
+def _shard(text: str | None, stored: "Header | None") -> tuple[int, int]:
+    if text is None:
+        return stored.shard if stored else (1, 1)
+    found = _SHARD.fullmatch(text.replace(" ", ""))
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f"--shard {text}: write K/N, with K from 1 to N, as in 2/4")
+    return int(found[1]), int(found[2])
+
+
+def _baseline(path: Path, suite: "Suite", names: list[str], shard: tuple[int, int]) -> "Summary":
+    """All that can be known to be wrong with it is refused before the run."""
+    from faultyard import __version__
+    from faultyard.runs.entrants import by_name
+    from faultyard.runs.run import header_for
+    from faultyard.runs.stored import read_summary
+    from faultyard.scoring.compare import check_comparable, pair_names
+    from faultyard.scoring.digest import identify
+
+    if shard != (1, 1):
+        raise InputError("a shard has no verdict; give --baseline to `faultyard report`, with every shard")
+    before = read_summary(path)
+    try:
+        check_comparable(before, identify(suite, before.scenario.simulator), __version__)
+        pair_names([score.name for score in before.detectors], header_for(suite, [*by_name(names)]).detectors)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return before

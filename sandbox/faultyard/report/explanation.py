@@ -1,0 +1,165 @@
+"""One case in the terminal: what was injected, what came of it, and what each detector said."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rich.console import Console
+
+from faultyard.records.errors import InputError
+from faultyard.records.recording import Span
+from faultyard.records.truth import Cause
+from faultyard.report.dossier import Dossier
+from faultyard.report.tables import fields
+from faultyard.report.text import one_line, printable, seconds
+from faultyard.report.timeline import span_fields, span_line, timeline
+from faultyard.scoring.grade import Grade
+from faultyard.scoring.scoreboard import BASELINES
+
+_MOST = 6
+_WIDTH = 240
+_STATUS = {
+    "harmful": "harmful: removing it removes a harm",
+    "masked": "masked: it acted, but did no harm, so a detector need not name it",
+    "dormant": "dormant: it never acted, so a detector need not name it",
+}
+_KINDS = {
+    "healthy": "Nothing. This is a healthy control, so any finding is a false alarm.",
+    "near_miss": "Nothing. This near miss survives the triggers of {}, so any finding is a false alarm.",
+}
+
+
+def print_explanation(out: Console, dossier: Dossier, *, whole: bool) -> None:
+    case, truth = dossier.result.case, dossier.result.truth
+
+    def heading(title: str) -> None:
+        out.print(f"\n{printable(title)}", style="bold underline")
+
+    kind = case.kind.replace("_", " ")
+    out.print(
+        printable(f"Case {case.id}: {kind}, in {case.world}, at {case.telemetry} telemetry"), style="bold"
+    )
+    out.print(printable(f"Triggers: {', '.join(case.triggers) or 'none'}"))
+    heading("Injected")
+    for cause in truth.causes:
+        out.print(fields(_cause(cause, dossier)))
+    if not truth.causes:
+        out.print(printable(_KINDS.get(case.kind, "").format(case.near)))
+
+    names = [name for name in dossier.grades if name not in BASELINES] or list(dossier.grades)
+    heading("Timeline")
+    if recording := dossier.recording:
+        marks = _marks(dossier, names)
+        for line in timeline(recording.spans, marks, whole=whole):
+            out.print(line, soft_wrap=True)
+        for span in [span for span in recording.spans if span.span_id in marks][:2]:
+            heading(f"Span {span.span_id} ({', '.join(marks[span.span_id])})")
+            out.print(fields((key, one_line(value, _WIDTH)) for key, value in span_fields(span).items()))
+    else:
+        out.print("The run kept no recording of this case, and the simulator has changed since.")
+    if dossier.twin:
+        heading("First difference from the twin, which has the same triggers and no defect")
+        _print_difference(out, dossier)
+    if truth.causes:
+        heading("Harm")
+        for harm in truth.harms[: None if whole else _MOST]:
+            out.print(printable(f"{harm.request}: {harm.detail} ({harm.kind})"))
+        if len(truth.harms) > _MOST and not whole:
+            out.print(f"... and {len(truth.harms) - _MOST} more")
+        if not truth.harms:
+            out.print("None.")
+    for name in names:
+        heading(f"What {name} said")
+        _print_answer(out, dossier, name, whole)
+    if others := [f"{name} {grade.outcome}" for name, grade in dossier.grades.items() if name not in names]:
+        out.print(f"\nBaselines: {', '.join(others)}", style="dim")
+
+
+def print_span(out: Console, dossier: Dossier, prefix: str) -> None:
+    spans = dossier.recording.spans if dossier.recording else []
+    found = [span for span in spans if span.span_id.startswith(prefix.lower())]
+    if len(found) != 1:
+        raise InputError(f'{len(found)} spans of this case begin with "{prefix}"; take an id from --all')
+    out.print(fields(span_fields(found[0]).items()))
+
+
+def _cause(cause: Cause, dossier: Dossier) -> list[tuple[str, str]]:
+    fault = dossier.fault(cause.fault)
+    settings = next(each.settings for each in dossier.result.case.defects if each.fault == cause.fault)
+    hidden = f"Not at this telemetry level, so a detector need not name it. It shows at {cause.visible_at}."
+    return [
+        ("Fault", f"{cause.fault} ({cause.basis}): {fault.summary}"),
+        ("Class", cause.label + "".join(f" ({other} is excused)" for other in cause.also)),
+        ("Defect", ", ".join(f"{name} = {value}" for name, value in settings.items())),
+        ("Status", _STATUS[cause.status]),
+        ("Onset", "" if cause.onset_us is None else seconds(cause.onset_us)),
+        ("Agent", cause.agent or ""),
+        ("Visible", "" if cause.visible else hidden),
+        ("Evidence", fault.evidence),
+        ("Next experiment", fault.next_experiment),
+    ]
+
+
+def _marks(dossier: Dossier, names: list[str]) -> dict[str, list[str]]:
+    marks = defaultdict(list)
+    for cause in dossier.result.truth.causes:
+        for origin in cause.origins:
+            marks[origin].append(f"origin of {cause.fault}")
+    for name in names:
+        for finding in (dossier.result.answers[name].findings or [])[:_MOST]:
+            if finding.span_id:
+                marks[finding.span_id].append(f"{name} said {finding.label}")
+    return dict(marks)
+
+
+def _print_difference(out: Console, dossier: Dossier) -> None:
+    if dossier.difference is None:
+        out.print("None: at this telemetry level the two recordings are the same.")
+        return
+    ours, theirs = dossier.difference
+    for side, span in (("run ", ours), ("twin", theirs)):
+        out.print(side, span_line(span) if span else "(no further span)", soft_wrap=True)
+    if ours and theirs and ours.name == theirs.name:
+        out.print(fields(_changed(ours, theirs)))
+
+
+def _changed(ours: Span, theirs: Span) -> Iterator[tuple[str, str]]:
+    run, twin = span_fields(ours), span_fields(theirs)
+    for key in run | twin:
+        texts = run.get(key, "(absent)"), twin.get(key, "(absent)")
+        if texts[0] != texts[1]:
+            alike = next(
+                (at for at, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), min(map(len, texts))
+            )
+            start = max(0, alike - 60) if max(map(len, texts)) > _WIDTH else 0
+            shown = [("…" if start else "") + one_line(text[start:], _WIDTH) for text in texts]
+            yield key, "run:  {}\ntwin: {}".format(*shown)
+
+
+def _print_answer(out: Console, dossier: Dossier, name: str, whole: bool) -> None:
+    answer, grade = dossier.result.answers[name], dossier.grades[name]
+    findings = answer.findings or []
+    for finding in findings[: None if whole else _MOST]:
+        parts = (
+            finding.label,
+            finding.span_id and f"at {finding.span_id}",
+            finding.agent and f"by {finding.agent}",
+            finding.confidence is not None and f"(confidence {finding.confidence:g})",
+            finding.reason and f"- {finding.reason}",
+        )
+        out.print(one_line(" ".join(part for part in parts if part), 600))
+    if len(findings) > _MOST and not whole:
+        out.print(f"... and {len(findings) - _MOST} more")
+    if answer.findings == []:
+        out.print("No findings.")
+    out.print(printable(verdict_of(grade)), style="green" if grade.outcome == "right" else "bold red")
+    if answer.stderr.strip():
+        out.print("Its stderr:", style="bold")
+        out.print(printable(answer.stderr.rstrip()), soft_wrap=True)
+
+
+def verdict_of(grade: Grade) -> str:
+    if grade.error:
+        return f"Ungraded: it {grade.error}"
+    parts = (("found", grade.tp), ("missed", grade.fn), ("wrongly named", grade.fp))
+    said = "; ".join(f"{what} {', '.join(labels)}" for what, labels in parts if labels)
+    return f"{'Miss' if grade.missed else 'Right'}{': ' + said if said else ''}."

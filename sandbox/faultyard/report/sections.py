@@ -1,0 +1,242 @@
+"""A summary as titled tables of text, which the terminal, Markdown and HTML each lay out in their way."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from faultyard.records.errors import first_few
+from faultyard.records.summary import DetectorScore, Estimate, GateCheck, Identity, Rate, Summary
+from faultyard.report.text import counted, decimal, one_line, percent
+
+_MOST_ROWS = 8
+
+
+class Section(NamedTuple):
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    left: int = 1
+    """How many columns hold text. The rest hold figures."""
+
+
+def rate_text(rate: Rate) -> str:
+    if rate.low is None or rate.high is None:
+        return "n/a"
+    return f"{percent(rate.value)} ({rate.count:,}/{rate.total:,}; {rate.low * 100:.1f}-{rate.high:.1%})"
+
+
+def estimate_text(estimate: Estimate | None) -> str:
+    return f"{estimate.value:.3f} ({estimate.low:.3f}-{estimate.high:.3f})" if estimate else "n/a"
+
+
+def titled(label: str, summary: Summary) -> str:
+    return f"{label} {summary.titles.get(label, '')}".strip()
+
+
+def heading(summary: Summary) -> str:
+    scenario, kinds = summary.scenario, summary.kinds
+    seed = "sealed" if scenario.seed is None else f"seed {scenario.seed}"
+    return (
+        f"{scenario.name}{f', shard {summary.shard}' if summary.shard else ''}: "
+        f"{counted(sum(kinds.values()), 'case')} ({kinds['faulted']:,} faulted, "
+        f"{counted(kinds['near_miss'], 'near miss', 'near misses')}, {kinds['healthy']:,} healthy), "
+        f"{seed}, {scenario.settings['telemetry']} telemetry, digest {scenario.digest}"
+    )
+
+
+def overview(summary: Summary) -> Section:
+    rows = [
+        (
+            score.name + ("" if score in summary.detectors else " (baseline)"),
+            estimate_text(score.macro_f1_interval),
+            *map(percent, (score.false_alarm_rate, score.detection_recall)),
+            *map(percent, (score.fault_recall, score.location_accuracy)),
+            f"{score.ungraded:,}",
+        )
+        for score in (*summary.detectors, *summary.baselines)
+    ]
+    headings = ("Detector", "Macro-F1 (95%)", "False alarms", "Detected", "Named", "Located", "Ungraded")
+    return Section("Side by side", headings, rows)
+
+
+def details(score: DetectorScore, summary: Summary, *, brief: bool) -> list[Section]:
+    """`brief` keeps to the first rows of long tables, and leaves out the one of every fault."""
+    most = _MOST_ROWS if brief else None
+    classes = [
+        (
+            titled(label, summary),
+            *(f"{count:,}" for count in (each.tp, each.fn, each.fp)),
+            percent(each.precision.value),
+            rate_text(each.recall),
+            decimal(each.f1),
+        )
+        for label, each in score.classes.items()
+    ]
+    confusions = [
+        (titled(each.truth, summary), titled(each.said, summary), f"{each.count:,}")
+        for each in score.confusions
+        if each.truth != each.said and not (each.truth.startswith("(") and each.said == "(nothing)")
+    ]
+    buckets = [(bucket.cause, bucket.cases[0], f"{len(bucket.cases):,}") for bucket in score.buckets]
+    thresholds = [
+        (
+            f"{each.confidence:.1f}",
+            *(percent(r.value) for r in (each.precision, each.recall, each.false_alarms)),
+        )
+        for each in score.thresholds
+    ]
+    faults = [
+        (
+            id,
+            each.basis,
+            rate_text(each.recall),
+            f"{each.named:,}",
+            f"{each.located:,}",
+            f"{each.near_miss_alarms.count}/{each.near_miss_alarms.total}",
+        )
+        for id, each in score.faults.items()
+    ]
+    sections = [
+        Section(
+            "By class", ("Class", "Found", "Missed", "Wrong", "Precision", "Recall (95%)", "F1"), classes
+        ),
+        Section("Rates", ("Rate", "Value (count; 95%)"), list(_rates(score, summary)), 2),
+        Section("Commonest confusions", ("Truth", "Said", "Cases"), confusions[: most and 5], 2),
+        Section("Misses by cause", ("Cause", "For example", "Cases"), buckets[:most], 2),
+        Section("By confidence", ("At least", "Precision", "Recall", "False alarms"), thresholds),
+        _damage(score),
+        Section(
+            "By fault",
+            ("Fault", "Basis", "Recall (95%)", "Named", "Located", "Near-miss alarms"),
+            [] if brief else faults,
+            2,
+        ),
+        Section(
+            "Ungraded",
+            ("Reason", "Cases"),
+            [(one_line(why, 400), f"{n:,}") for why, n in score.errors.items()],
+        ),
+    ]
+    if score.ungraded == score.cases:
+        del sections[:-1]
+    return [section for section in sections if section.rows]
+
+
+def _rates(score: DetectorScore, summary: Summary) -> Iterator[tuple[str, str]]:
+    rates = score.rates
+    if score.false_alarms_per_1000 is not None:
+        per_1000 = f"{score.false_alarms_per_1000:,.1f} per 1,000 controls"
+        yield "False alarms", f"{rate_text(rates['false_alarm_rate'])}, {per_1000}"
+    for name, rate in (
+        ("  on near misses", rates["near_miss_false_alarm_rate"]),
+        ("Detected at all", rates["detection_recall"]),
+        ("Class found, mechanism faults", score.recall_by_basis["mechanism"]),
+        ("Class found, scripted faults", score.recall_by_basis["scripted"]),
+        ("Fault named", rates["fault_recall"]),
+        ("Origin located", rates["location_accuracy"]),
+        ("Agent named", rates["agent_accuracy"]),
+    ):
+        if rate.total:
+            yield name, rate_text(rate)
+    if summary.base_rate is not None:
+        yield f"Precision at base rate {summary.base_rate:g}", estimate_text(score.precision_at_base_rate)
+    for counter, count in score.usage.items():
+        yield f"Used: {counter.replace('_', ' ')}", f"{count:,}"
+
+
+def _damage(score: DetectorScore) -> Section:
+    clean = score.damage[0].macro_f1 if score.damage else None
+    rows = [
+        (
+            view.damage,
+            decimal(view.macro_f1),
+            "n/a" if clean is None or view.macro_f1 is None else f"{view.macro_f1 - clean:+.3f}",
+            *map(percent, (view.false_alarm_rate, view.detection_recall)),
+            f"{view.ungraded:,}",
+        )
+        for view in score.damage
+    ]
+    headings = ("Damage", "Macro-F1", "Change", "False alarms", "Detected", "Ungraded")
+    return Section("What damage costs", headings, rows)
+
+
+def not_visible(summary: Summary) -> Section:
+    """These are not misses. Every detector has the same, but for its ungraded cases."""
+    faults = min(summary.detectors, key=lambda score: score.ungraded).faults
+    rows = []
+    for level in ("content", "full"):
+        hidden = {id: each.not_visible for id, each in faults.items() if each.visible_at == level}
+        if ids := [id for id, count in hidden.items() if count]:
+            rows.append((level, first_few(ids), f"{sum(hidden.values()):,}"))
+    title = f"Not visible at {summary.scenario.settings['telemetry']} telemetry, so not counted as missed"
+    return Section(title, ("Would show at", "Faults", "Causes"), rows, 2)
+
+
+def gate(summary: Summary) -> Section:
+    rows = [
+        (score.name, check.name, "ok" if check.passed else "FAILED", f"{check.limit:g}", value_text(check))
+        for score in summary.detectors
+        for check in score.gate
+    ]
+    return Section("Gate", ("Detector", "Threshold", "Verdict", "Limit", "Value"), rows, 3)
+
+
+def value_text(check: GateCheck) -> str:
+    return "nothing to count" if check.value is None else f"{round(check.value, 4):g}"
+
+
+def changes(summary: Summary, most: int | None = _MOST_ROWS) -> Iterator[tuple[str, Section]]:
+    """For each compared detector: the verdict in a sentence, and the cases that changed."""
+    for change in summary.changes:
+        name = change.after if change.before == change.after else f"{change.after} against {change.before}"
+        fixed, broke = (sum(len(each.cases) for each in side) for side in (change.fixed, change.broke))
+        verdict = "no more than noise" if change.verdict == "noise" else f"{change.verdict}, beyond noise"
+        sentence = (
+            f"{name}: {fixed:,} fixed and {broke:,} broke, of {counted(change.paired, 'paired case')}: "
+            f"{verdict} (exact McNemar p = {change.p_value:.2g}). "
+            "Macro-F1 {} to {}; ".format(*map(decimal, change.macro_f1))
+            + "false alarms {} to {}.".format(*map(percent, change.false_alarm_rate))
+        )
+        rows = [
+            (what, bucket.cause, " ".join(bucket.cases[:3]), f"{len(bucket.cases):,}")
+            for what, side in (("broke", change.broke), ("fixed", change.fixed))
+            for bucket in side[:most]
+        ]
+        yield sentence, Section("Since the baseline", ("Change", "Cause", "For example", "Cases"), rows, 3)
+
+
+def left_out(scenario: Identity) -> Iterator[str]:
+    if ids := scenario.left_out:
+        yield (
+            f"Left out, with no counterpart in {scenario.settings['taxonomy']}: "
+            f"{counted(len(ids), 'fault')} ({first_few(ids)})."
+        )
+
+
+def notes(summary: Summary) -> Iterator[str]:
+    yield from left_out(summary.scenario)
+    if any(score.name == "reference" for score in summary.detectors):
+        yield "The reference was written with the faults in view: its score is a ceiling."
+    if summary.looks:
+        yield f"This sealed set has now been looked at {counted(summary.looks, 'time')}."
+    if summary.tuned_on:
+        yield (
+            "Warning: that is often enough to be tuning on it, and its scores will flatter. "
+            "Tune on the unsealed scenario, and draw a new secret."
+        )
+
+
+def verdict(summary: Summary) -> str:
+    if not summary.complete:
+        return f"INCOMPLETE: {summary.stopped}."
+    failed = [check.name for score in summary.detectors for check in score.gate if not check.passed]
+    reasons = ["cases were left ungraded"] if "max_ungraded" in failed else []
+    if missed := [name for name in dict.fromkeys(failed) if name != "max_ungraded"]:
+        reasons.append(f"the gate was not met ({', '.join(missed)})")
+    if any(change.verdict == "worse" for change in summary.changes):
+        reasons.append("worse than the baseline")
+    if reasons:
+        return f"FAILED: {'; '.join(reasons)}."
+    if summary.shard:
+        return "Shard done. The gate applies once `faultyard report` has merged every shard."
+    judged = summary.changes or any(score.gate for score in summary.detectors)
+    return "PASSED." if judged else "Done. The scenario sets no gate."

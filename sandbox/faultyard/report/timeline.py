@@ -1,0 +1,92 @@
+"""Spans in the terminal: as a timeline of traces, and one by one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import msgspec
+from rich.text import Text
+
+from faultyard.records.recording import Span
+from faultyard.report.text import one_line
+
+_MOST_INDENT = 12
+
+
+def tree_order(spans: Sequence[Span]) -> Iterator[tuple[int, Span]]:
+    """Each span with its depth, after its parent. One whose parent was lost begins a tree."""
+    present = {span.span_id for span in spans}
+    children: defaultdict[str | None, list[Span]] = defaultdict(list)
+    for span in spans:
+        children[span.parent_id if span.parent_id in present else None].append(span)
+    waiting = [(0, span) for span in reversed(children.pop(None, []))]
+    while waiting:
+        depth, span = waiting.pop()
+        yield depth, span
+        waiting += [(depth + 1, child) for child in reversed(children.pop(span.span_id, []))]
+
+
+def span_line(span: Span, depth: int = 0, marks: Sequence[str] = ()) -> Text:
+    line = Text(
+        f"{span.start_us / 1e6:8.3f} {(span.end_us - span.start_us) / 1e6:7.3f}  {span.span_id}  ", "dim"
+    )
+    line = Text.assemble(
+        line, "  " * min(depth, _MOST_INDENT), (one_line(span.name, 60), "bold" if marks else "")
+    )
+    if span.status == "error":
+        line.append(f"  error {one_line(str(span.attributes.get('error.type', '')), 40)}", "red")
+    if marks:
+        line.append(f"  <-- {one_line(', '.join(marks))}", "bold yellow")
+    return line
+
+
+def timeline(spans: Sequence[Span], marks: Mapping[str, Sequence[str]], *, whole: bool) -> Iterator[Text]:
+    """Unless `whole`, only the roots and the way down to each marked span are opened."""
+    opened = _ancestors(spans, marks)
+    yield Text(f"{'start s':>8} {'took s':>7}  {'span':<16}  name", "dim")
+    folded = 0
+    rows = list(tree_order(spans))
+    for place, (depth, span) in enumerate(rows):
+        if whole or not depth or span.parent_id in opened:
+            line = span_line(span, depth, marks.get(span.span_id, ()))
+            has_children = place + 1 < len(rows) and rows[place + 1][0] > depth
+            if has_children and not whole and span.span_id not in opened:
+                line.append("  [+]", "dim")
+            yield line
+        else:
+            folded += 1
+    if folded:
+        yield Text(
+            f"{folded:,} spans are folded under [+]. --all shows them, and --span ID shows one.", "dim"
+        )
+
+
+def _ancestors(spans: Sequence[Span], marked: Collection[str]) -> set[str]:
+    parent_of = {span.span_id: span.parent_id for span in spans}
+    found: set[str] = set()
+    for id in marked:
+        while (parent := parent_of.get(id)) and parent not in found:
+            found.add(id := parent)
+    return found
+
+
+def span_fields(span: Span) -> dict[str, str]:
+    """Everything in a span, as text."""
+    fields = {
+        "name": span.name,
+        "service": span.service,
+        "status": span.status,
+        "start": f"{span.start_us / 1e6:.6f} s",
+        "end": f"{span.end_us / 1e6:.6f} s",
+    }
+    fields |= {key: _text(value) for key, value in span.attributes.items()}
+    for place, event in enumerate(span.events, 1):
+        fields[f"event {place}"] = f"{event.name} at {event.time_us / 1e6:.3f} s {_text(event.attributes)}"
+    return fields
+
+
+def _text(value: object) -> str:
+    return (
+        value
+        if isinstance(value, str)
+        else msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    )

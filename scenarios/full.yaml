@@ -1,0 +1,4 @@
+name: full
+summary: Every fault in the catalogue.
+faults: all
+cases: 10
