@@ -11,7 +11,7 @@ WORLD = World(
     summary="A harness keeps a dataset, grades and compares versions of an agent, and tunes its prompt.",
     build=Harness,
     settings=settings_in(dataset, experiments, gateway, graders, tuning),
-    triggers=TRIGGERS,
+    triggers={**gateway.TRIGGERS, **TRIGGERS},
     load=3,
     requests=(4, 8),
 )

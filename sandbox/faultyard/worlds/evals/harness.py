@@ -70,12 +70,13 @@ class Harness:
         yield sim.sleep(self.window_us - sim.now_us)
         while self._open and sim.now_us < self.window_us + 2 * DEADLINE_US:
             yield sim.sleep(10 * SECOND)
+        yield from self.gateway.drain()
 
     def harms(self) -> list[Harm]:
         runs = self.experiments.by_request
         return [
             harm for each in self.outcomes for harm in judge(each, self.agent, runs.get(each.request, ()))
-        ]
+        ] + self.gateway.harms()
 
     def request(self, stream: Stream) -> None:
         """A user's question, or a routine evaluation of the agent in production."""

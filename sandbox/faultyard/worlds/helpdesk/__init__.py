@@ -25,7 +25,7 @@ WORLD = World(
     settings=settings_in(
         checkpoints, gateway, grader, graph, index, model, nodes, notes, policy, scheduler, tools, workflow
     ),
-    triggers=TRIGGERS,
+    triggers={**gateway.TRIGGERS, **TRIGGERS},
     load=4,
     requests=(3, 6),
 )

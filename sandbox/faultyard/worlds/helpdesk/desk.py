@@ -54,11 +54,13 @@ class Desk:
     def run(self) -> Steps[None]:
         self.sim.spawn(self._traffic())
         yield from self.scheduler.run(self.window_us, self.window_us + 2 * DEADLINE_US)
+        yield from self.gateway.drain()
 
     def harms(self) -> list[Harm]:
         closed = set(self._checkpoints.saved().closed)
         oracle = Oracle(self.business, self.corpus, self.backend.effects, self._grader.verdicts, closed)
-        return [harm for ticket in self.nodes.tickets.values() for harm in oracle.judge(ticket)]
+        harms = [harm for ticket in self.nodes.tickets.values() for harm in oracle.judge(ticket)]
+        return harms + self.gateway.harms()
 
     def submit(self, ticket: Ticket) -> Ticket:
         sim = self.sim

@@ -5,10 +5,11 @@ from typing import Any
 
 import simpy
 
+from faultyard.parts.gateway.provider import Provider
 from faultyard.parts.model import Prompt, Reading, Reply, Skill
-from faultyard.parts.provider import Provider
 from faultyard.records.recording import Span
 from faultyard.records.telemetry import OPERATION
+from faultyard.records.truth import Harm
 from faultyard.sim.settings import Choice, Number
 from faultyard.sim.simulation import MILLISECOND, SECOND, Simulation, Steps
 from faultyard.sim.tracer import CONVERSATION
@@ -60,6 +61,13 @@ class Gateway:
             return reply
         finally:
             self._release()
+
+    def drain(self) -> Steps[None]:
+        """Wait for the gateway's own work."""
+        yield from ()
+
+    def harms(self) -> list[Harm]:
+        return []
 
     def _release(self) -> None:
         self._busy -= 1
