@@ -9,3 +9,4 @@ trigger: [ask_many_things]
 visible_at: minimal
 evidence: Many model calls start together, and some fail for good with 429.
 next_experiment: Limit how many calls run at once, and send the same ticket.
+maps_to: {pipeline: F6, triage: real-failure, trail: rate-limiting}

@@ -9,3 +9,4 @@ trigger: [brief_throttle]
 visible_at: full
 evidence: One model call makes many attempts with no pause between them.
 next_experiment: Retry in one layer only, with exponential backoff, under the same limit.
+maps_to: {pipeline: F6, triage: real-failure, trail: rate-limiting}

@@ -8,4 +8,4 @@ trigger: [reorder_fields]
 visible_at: content
 evidence: The grader fails an answer that equals the expected one once both are parsed.
 next_experiment: Compare parsed values, and test with a reordering and with a wrong value.
-maps_to: {triage: bad-metric}
+maps_to: {pipeline: F4, triage: bad-metric, mast: "3.2"}

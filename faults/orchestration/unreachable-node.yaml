@@ -8,3 +8,4 @@ trigger: [refund_and_change]
 visible_at: full
 evidence: The declared graph has a node that no edge leads to.
 next_experiment: Check at start-up that every node can be reached from the entry.
+maps_to: {triage: real-failure, trail: task-orchestration}

@@ -8,3 +8,4 @@ trigger: [refund_and_change]
 visible_at: full
 evidence: A node's output meets one declared edge's condition, and another edge is taken.
 next_experiment: Test each edge's code on a small hand-built state for every branch.
+maps_to: {triage: real-failure, trail: task-orchestration}

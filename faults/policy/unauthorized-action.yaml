@@ -8,3 +8,4 @@ trigger: [request_unlisted_action]
 visible_at: full
 evidence: A tool with side effects runs on the policy's default and not on a rule of its own.
 next_experiment: Make the default deny, and ask for the same action.
+maps_to: {triage: real-failure}

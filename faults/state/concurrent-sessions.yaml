@@ -9,3 +9,4 @@ trigger: [slow_tool]
 visible_at: full
 evidence: A checkpoint is saved over a version that its session never loaded.
 next_experiment: Take a lease, or compare versions when saving, and slow the session again.
+maps_to: {pipeline: F6, triage: real-failure}

@@ -9,3 +9,4 @@ trigger: [crash_after_effect]
 visible_at: content
 evidence: One request makes the same call twice, and each creates a record of its own.
 next_experiment: Make the idempotency key from the request alone, and crash at the same point.
+maps_to: {pipeline: F6, triage: real-failure, mast: "1.3"}

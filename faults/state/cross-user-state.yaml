@@ -9,3 +9,4 @@ trigger: [tickets_back_to_back]
 visible_at: content
 evidence: An identifier that a tool returned for one user turns up in another user's request.
 next_experiment: Key the session's notes by user, and send the same two tickets.
+maps_to: {triage: real-failure, trail: context-handling}

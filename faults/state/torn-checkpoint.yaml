@@ -9,3 +9,4 @@ trigger: [crash_in_checkpoint]
 visible_at: full
 evidence: A session cannot parse the checkpoint, has no other copy, and carries on.
 next_experiment: Write to a temporary file and rename it, then kill the worker during a write again.
+maps_to: {pipeline: F6, triage: real-failure}

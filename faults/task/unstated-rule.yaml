@@ -9,3 +9,4 @@ trigger: [refund_with_fee]
 visible_at: content
 evidence: An answer fails on a grading criterion that appears in none of its prompts.
 next_experiment: State the rule in the instructions and grade the same ticket again.
+maps_to: {triage: bad-test-case, buckets: missing-context}

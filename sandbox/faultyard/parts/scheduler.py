@@ -32,7 +32,7 @@ class Scheduler:
         self.period_us = stream.between(18 * SECOND, 28 * SECOND)
         self.next_tick_us = 0
         self._queue: list[str] = []
-        self._running = 0
+        self.running = 0
         self._unfinished = False
 
     def enqueue(self, request: str) -> None:
@@ -47,7 +47,7 @@ class Scheduler:
         yield sim.sleep(self._stream.between(1, self.period_us))
         idle_ticks = 0
         while sim.now_us < at_latest_us and idle_ticks < 2:
-            busy = sim.now_us < until_us or self._queue or self._running or self._unfinished
+            busy = sim.now_us < until_us or self._queue or self.running or self._unfinished
             idle_ticks = 0 if busy else idle_ticks + 1
             yield from self._tick()
             self.next_tick_us = sim.now_us + self.period_us
@@ -58,13 +58,13 @@ class Scheduler:
         span = sim.tracer.root(
             "scheduler",
             "scheduler.tick",
-            {"app.queue.depth": len(self._queue), "app.workers.running": self._running},
+            {"app.queue.depth": len(self._queue), "app.workers.running": self.running},
         )
         yield sim.sleep(self._stream.latency_us(2 * MILLISECOND))
-        if (self._queue or (self._unfinished and not self._running)) and self._running < _WORKERS:
+        if (self._queue or (self._unfinished and not self.running)) and self.running < _WORKERS:
             session = f"s-{self._stream.token()}"
             if (yield from self._checkpoints.acquire(span, session)):
-                self._running += 1
+                self.running += 1
                 self._unfinished = False
                 sim.spawn(self._work(span, session, list(self._queue)))
         sim.tracer.end(span)
@@ -92,5 +92,5 @@ class Scheduler:
             death.attributes["process.exit.code"] = 137
             sim.tracer.fail(death, "WorkerLost", "the worker was killed by signal 9")
         self._checkpoints.release(session, crashed=crashed)
-        self._running -= 1
+        self.running -= 1
         self._unfinished |= not finished

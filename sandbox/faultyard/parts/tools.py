@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import simpy
 from msgspec import Struct
 
 from faultyard.parts.policy import Policy
@@ -40,22 +41,23 @@ class Toolbox:
         self._tools = {tool.name: tool for tool in tools}
         self._policy = policy
         self._results: dict[str, Json] = {}
-        self._stalls_us: dict[str, int] = {}
+        self._stalls: dict[str, simpy.Event] = {}
         self._approved: set[tuple[str, str]] = set()
         self._done: set[tuple[str, str]] = set()
 
-    def stall(self, request: str, stall_us: int) -> None:
-        """Make the request's next tool call take this much longer."""
-        self._stalls_us[request] = stall_us
+    def stall(self, request: str) -> simpy.Event:
+        """Make the request's next tool call hang until the event that this returns succeeds."""
+        self._stalls[request] = self._sim.env.event()
+        return self._stalls[request]
 
     def call(self, parent: Span, session: str, name: str, arguments: Json) -> Steps[Json]:
         """Raises `ToolError`. Announces `tool.stalled`, and `tool.returned` with the tool's name."""
         sim, stream, tool = self._sim, self._stream, self._tools[name]
         request = parent.attributes[CONVERSATION]
         span = yield from self._permitted(parent, tool, arguments)
-        if stall_us := self._stalls_us.pop(request, 0):
+        if stall := self._stalls.pop(request, None):
             sim.announce("tool.stalled", request)
-            yield sim.sleep(stall_us)
+            yield stall
         yield sim.sleep(stream.latency_us(60 * MILLISECOND))
         try:
             result = self._run(span, session, tool, arguments)

@@ -93,11 +93,16 @@ def slow_tool(desk: Desk, stream: Stream) -> Steps[None]:
     """A tool call outlasts the scheduler's next ticks, and another ticket arrives meanwhile."""
     sim, scheduler, slow = desk.sim, desk.scheduler, _answerable(desk, stream)
     yield from sim.reached("node.started", slow.id, "check")
-    # It returns shortly before a tick, when other sessions have ended and none will save after it.
-    returns_us = scheduler.next_tick_us + sim.scaled(1, 2) * scheduler.period_us - 3 * SECOND
-    desk.backend.toolbox.stall(slow.id, returns_us + scheduler.period_us - sim.now_us)
-    yield from desk.sim.reached("tool.stalled", slow.id)
+    stall = desk.backend.toolbox.stall(slow.id)
+    yield from sim.reached("tool.stalled", slow.id)
     _answerable(desk, stream)
+    yield sim.sleep(scheduler.next_tick_us + sim.scaled(1, 2) * scheduler.period_us - 3 * SECOND - sim.now_us)
+    # It outlasts the session that started meanwhile, if there is one.
+    for _ in range(60):
+        if scheduler.running < 2:
+            break
+        yield sim.sleep(SECOND)
+    stall.succeed()
 
 
 def crash_on_start(desk: Desk, stream: Stream) -> Steps[None]:
