@@ -62,7 +62,7 @@ class Plan:
         for place, pinned in enumerate(suite.replay):
             case = pinned_case(pinned, suite, f"replay[{place}]")
             if only in (None, next(iter(pinned.faults), suite.faults[0].id)):
-                self._pinned[case.id] = self._labelled(case)
+                self._pinned[case.id] = labelled(case, suite)
 
     def __len__(self) -> int:
         return self._starts[-1] + len(self._pinned)
@@ -109,15 +109,17 @@ class Plan:
         seed = number(suite.seed, "seed", *slot.names())
         world = worlds[seed % len(worlds)]
         case = draw_case(self._id(place), seed, slot.kind, world, faults, suite.telemetry)
-        return self._labelled(replace(case, requests=case.requests * suite.traffic, sealed=suite.sealed))
+        return labelled(replace(case, requests=case.requests * suite.traffic, sealed=suite.sealed), suite)
 
-    def _labelled(self, case: Case) -> Case:
-        taxonomy = self._suite.taxonomy
-        defects = tuple(
-            replace(each, label=taxonomy.of_fault[each.fault], also=tuple(taxonomy.also.get(each.fault, ())))
-            for each in case.defects
-        )
-        return replace(case, defects=defects)
+
+def labelled(case: Case, suite: Suite) -> Case:
+    """With its defects in the classes of the suite's taxonomy."""
+    taxonomy = suite.taxonomy
+    defects = tuple(
+        replace(each, label=taxonomy.of_fault[each.fault], also=tuple(taxonomy.also.get(each.fault, ())))
+        for each in case.defects
+    )
+    return replace(case, defects=defects)
 
 
 def _blocks(suite: Suite) -> Iterator[tuple[Kind, Fault, int]]:

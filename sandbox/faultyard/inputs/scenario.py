@@ -29,6 +29,14 @@ def load_suite(source: Source, **overrides: object) -> Suite:
     """An override that is not None replaces the scenario's field. Raises `InputError`."""
     from faultyard.cases.plan import check_suite  # Imports the simulator, which browsing does not need.
 
+    scenario, path = read_scenario(source, **overrides)
+    with _at(str(path)):
+        suite = _resolved(scenario, path)
+        check_suite(suite)
+    return suite
+
+
+def read_scenario(source: Source, **overrides: object) -> tuple[Scenario, Path]:
     if isinstance(source, Mapping):
         data, path = dict(source), Path("scenario")
     else:
@@ -38,11 +46,7 @@ def load_suite(source: Source, **overrides: object) -> Suite:
         # A key with nothing after it, as when its lines are commented out, says nothing.
         data = {key: value for key, value in data.items() if value is not None}
         data |= {key: value for key, value in overrides.items() if value is not None}
-    scenario = validated(Scenario, data, str(path))
-    with _at(str(path)):
-        suite = _resolved(scenario, path)
-        check_suite(suite)
-    return suite
+    return validated(Scenario, data, str(path)), path
 
 
 def _find(name: str) -> Path:

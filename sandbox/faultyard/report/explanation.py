@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from rich.console import Console
 
 from faultyard.records.errors import InputError
+from faultyard.records.finding import Finding
 from faultyard.records.recording import Span
 from faultyard.records.truth import Cause
 from faultyard.report.dossier import Dossier
@@ -41,7 +42,7 @@ def print_explanation(out: Console, dossier: Dossier, *, whole: bool) -> None:
     out.print(printable(f"Triggers: {', '.join(case.triggers) or 'none'}"))
     heading("Injected")
     for cause in truth.causes:
-        out.print(fields(_cause(cause, dossier)))
+        out.print(fields(cause_fields(cause, dossier)))
     if not truth.causes:
         out.print(printable(_KINDS.get(case.kind, "").format(case.near)))
 
@@ -82,7 +83,7 @@ def print_span(out: Console, dossier: Dossier, prefix: str) -> None:
     out.print(fields(span_fields(found[0]).items()))
 
 
-def _cause(cause: Cause, dossier: Dossier) -> list[tuple[str, str]]:
+def cause_fields(cause: Cause, dossier: Dossier) -> list[tuple[str, str]]:
     fault = dossier.fault(cause.fault)
     settings = next(each.settings for each in dossier.result.case.defects if each.fault == cause.fault)
     hidden = f"Not at this telemetry level, so a detector need not name it. It shows at {cause.visible_at}."
@@ -139,14 +140,7 @@ def _print_answer(out: Console, dossier: Dossier, name: str, whole: bool) -> Non
     answer, grade = dossier.result.answers[name], dossier.grades[name]
     findings = answer.findings or []
     for finding in findings[: None if whole else _MOST]:
-        parts = (
-            finding.label,
-            finding.span_id and f"at {finding.span_id}",
-            finding.agent and f"by {finding.agent}",
-            finding.confidence is not None and f"(confidence {finding.confidence:g})",
-            finding.reason and f"- {finding.reason}",
-        )
-        out.print(one_line(" ".join(part for part in parts if part), 600))
+        out.print(finding_text(finding))
     if len(findings) > _MOST and not whole:
         out.print(f"... and {len(findings) - _MOST} more")
     if answer.findings == []:
@@ -155,6 +149,17 @@ def _print_answer(out: Console, dossier: Dossier, name: str, whole: bool) -> Non
     if answer.stderr.strip():
         out.print("Its stderr:", style="bold")
         out.print(printable(answer.stderr.rstrip()), soft_wrap=True)
+
+
+def finding_text(finding: Finding) -> str:
+    parts = (
+        finding.label,
+        finding.span_id and f"at {finding.span_id}",
+        finding.agent and f"by {finding.agent}",
+        finding.confidence is not None and f"(confidence {finding.confidence:g})",
+        finding.reason and f"- {finding.reason}",
+    )
+    return one_line(" ".join(part for part in parts if part), 600)
 
 
 def verdict_of(grade: Grade) -> str:

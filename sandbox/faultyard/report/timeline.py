@@ -7,9 +7,10 @@ import msgspec
 from rich.text import Text
 
 from faultyard.records.recording import Span
-from faultyard.report.text import one_line
+from faultyard.report.text import counted, one_line
 
 _MOST_INDENT = 12
+_NEAR = 4
 
 
 def tree_order(spans: Sequence[Span]) -> Iterator[tuple[int, Span]]:
@@ -40,23 +41,29 @@ def span_line(span: Span, depth: int = 0, marks: Sequence[str] = ()) -> Text:
 
 
 def timeline(spans: Sequence[Span], marks: Mapping[str, Sequence[str]], *, whole: bool) -> Iterator[Text]:
-    """Unless `whole`, only the roots and the way down to each marked span are opened."""
-    opened = _ancestors(spans, marks)
-    yield Text(f"{'start s':>8} {'took s':>7}  {'span':<16}  name", "dim")
-    folded = 0
+    """Unless `whole`: the way down to each marked span, and the nearest traces, folded."""
     rows = list(tree_order(spans))
-    for place, (depth, span) in enumerate(rows):
-        if whole or not depth or span.parent_id in opened:
+    parents = {span.parent_id for span in spans}
+    opened = parents if whole else _ancestors(spans, marks)
+    roots = [span.span_id for depth, span in rows if not depth]
+    telling = [place for place, id in enumerate(roots) if id in opened or id in marks]
+    near = {id for place in telling for id in roots[max(0, place - _NEAR) : place + _NEAR + 1]}
+    yield Text(f"{'start s':>8} {'took s':>7}  {'span':<16}  name", "dim")
+    shown = skipped = 0
+    for depth, span in rows:
+        if not depth and not whole and near and span.span_id not in near:
+            skipped += 1
+        elif not depth or span.parent_id in opened:
+            if skipped:
+                yield Text(f"{'...':>8} {counted(skipped, 'other trace')}", "dim")
+            shown, skipped = shown + 1, 0
             line = span_line(span, depth, marks.get(span.span_id, ()))
-            has_children = place + 1 < len(rows) and rows[place + 1][0] > depth
-            if has_children and not whole and span.span_id not in opened:
-                line.append("  [+]", "dim")
-            yield line
-        else:
-            folded += 1
-    if folded:
+            yield line.append(
+                "  [+]" if span.span_id in parents and span.span_id not in opened else "", "dim"
+            )
+    if shown < len(rows):
         yield Text(
-            f"{folded:,} spans are folded under [+]. --all shows them, and --span ID shows one.", "dim"
+            f"{shown} of {len(rows):,} spans. --all shows every one, and --span ID one in full.", "dim"
         )
 
 

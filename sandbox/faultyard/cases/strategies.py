@@ -1,0 +1,58 @@
+"""Hypothesis strategies for cases, which range far wider than a plan's draws do."""
+
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+
+from faultyard import worlds
+from faultyard.cases.draw import shared_worlds
+from faultyard.records.scenario import Pinned, Suite
+
+_SHARES = st.sampled_from([0.0, 1.0]) | st.integers(0, 100).map(lambda percent: percent / 100)
+
+
+@st.composite
+def pinned_cases(draw: st.DrawFn, suite: Suite) -> Pinned:
+    """Any kind of case, with one or two faults, and any triggers within the world's load, repeats too."""
+    kind = draw(st.sampled_from(("faulted", "compound", "faulted", "near_miss", "healthy")))
+    faults = [draw(st.sampled_from(suite.faults))]
+    world = worlds.load(draw(st.sampled_from(faults[0].worlds)))
+    if kind == "compound":
+        kind = "faulted"
+        if partners := [other for other in suite.faults if world.name in shared_worlds(faults[0], other)]:
+            faults.append(draw(st.sampled_from(partners)))
+    faults = [] if kind == "healthy" else faults
+    triggers = [name for fault in faults for name in fault.trigger]
+    for _ in range(world.load - len(triggers) - draw(st.integers(0, min(1, world.load - len(triggers))))):
+        triggers.insert(draw(st.integers(0, len(triggers))), draw(st.sampled_from(list(world.triggers))))
+    return Pinned.model_validate(
+        {
+            "kind": kind,
+            "faults": [fault.id for fault in faults],
+            "world": world.name,
+            "seed": draw(st.integers(0, 2**32)),
+            "triggers": triggers,
+            "requests": draw(st.integers(0, 2 * world.requests[1])) * suite.traffic,
+            "severity": draw(_SHARES),
+            "noise": draw(_SHARES),
+        }
+    )
+
+
+def sample(suite: Suite, count: int) -> list[Pinned]:
+    """About `count` different cases, which depend on the suite's seed."""
+    drawn: dict[str, Pinned] = {}
+
+    @seed(suite.seed)
+    @settings(
+        max_examples=count,
+        phases=[Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(pinned_cases(suite))
+    def collect(pinned: Pinned) -> None:
+        drawn[pinned.model_dump_json()] = pinned
+
+    collect()
+    return list(drawn.values())

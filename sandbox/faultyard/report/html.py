@@ -1,0 +1,154 @@
+"""A run as one HTML file that needs no network.
+
+A case's timeline is gzipped in an element of its own and unpacked when it is opened, so the page stays quick.
+"""
+
+import gzip
+from base64 import b64encode
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from hashlib import sha256
+from typing import IO, Any
+
+import msgspec
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from faultyard.records.header import Header
+from faultyard.records.result import Exhibit, Result
+from faultyard.records.summary import DetectorScore, Summary
+from faultyard.report import sections
+from faultyard.report.dossier import Dossier
+from faultyard.report.explanation import cause_fields, finding_text, verdict_of
+from faultyard.report.text import printable
+from faultyard.report.web_timeline import WEB, Mark, timeline_data
+from faultyard.scoring.grade import NO_FAULT, NOTHING
+from faultyard.scoring.scoreboard import BASELINES, Grader
+
+_WHOLE_PER_BUCKET = 3
+_MOST_WHOLE = 120
+"""The first few misses of each bucket keep every span's attributes. The rest keep the marked spans'."""
+_MOST_LISTED = 20
+
+
+def write_html(
+    file: IO[str],
+    summary: Summary,
+    header: Header,
+    results: Iterable[Result],
+    exhibit_of: Callable[[str], Exhibit | None],
+    explain: Callable[[str], str],
+) -> None:
+    code = {
+        kind: "".join((WEB / f"{name}.{kind}").read_text("utf-8") for name in ("timeline", "report"))
+        for kind in ("css", "js")
+    }
+    index: list[object] = []
+    pages = Environment(
+        loader=FileSystemLoader(WEB),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    file.writelines(
+        pages.get_template("report.html").generate(
+            summary=summary,
+            sections=sections,
+            matrix=_matrix,
+            code=code,
+            hashes={kind: b64encode(sha256(text.encode()).digest()).decode() for kind, text in code.items()},
+            packed_cases=_packed_cases(header, results, exhibit_of, explain, index),
+            packed_index=lambda: _packed(index),
+        )
+    )
+
+
+def _packed(value: object) -> str:
+    return b64encode(gzip.compress(msgspec.json.encode(value), 5, mtime=0)).decode()
+
+
+def _matrix(score: DetectorScore) -> tuple[list[str], list[str], dict[tuple[str, str], int]]:
+    """Its rows, its columns and its counts."""
+    counts = {(cell.truth, cell.said): cell.count for cell in score.confusions}
+    truths, saids = ({pair[side] for pair in counts} for side in (0, 1))
+    rows = [label for label in score.classes if label in truths]
+    columns = [label for label in score.classes if label in truths | saids]
+    return [*rows, NO_FAULT], [*columns, NOTHING], counts
+
+
+def _packed_cases(
+    header: Header,
+    results: Iterable[Result],
+    exhibit_of: Callable[[str], Exhibit | None],
+    explain: Callable[[str], str],
+    index: list[object],
+) -> Iterator[tuple[str, str]]:
+    """Each case that a detector got wrong, packed. Every case gets a row in `index` on the way."""
+    grader = Grader(header.suite)
+    shown: Counter[str] = Counter()
+    for result in results:
+        case, truth = result.case, result.truth
+        grades = [grader(name, truth, result.answers[name]) for name in header.detectors]
+        buckets = [grade.bucket(truth) if grade.missed else "" for grade in grades]
+        hidden = [
+            cause.visible_at for cause in truth.causes if cause.status == "harmful" and not cause.visible
+        ]
+        index.append(
+            {
+                "id": case.id,
+                "kind": case.kind.replace("_", " "),
+                "world": case.world,
+                "faults": ", ".join(cause.fault for cause in truth.causes) or case.near or "",
+                "basis": [cause.basis for cause in truth.causes],
+                "shows_at": max(hidden, default=""),
+                "command": explain(case.id),
+                "grades": [
+                    (grade.outcome, bucket, grade.cells(), verdict_of(grade))
+                    for grade, bucket in zip(grades, buckets, strict=True)
+                ],
+            }
+        )
+        if any(grade.outcome != "right" for grade in grades) and (exhibit := exhibit_of(case.id)):
+            own = {
+                bucket
+                for name, bucket in zip(header.detectors, buckets, strict=True)
+                if name not in BASELINES
+            }
+            fresh = [bucket for bucket in own if bucket and shown[bucket] < _WHOLE_PER_BUCKET]
+            whole = bool(fresh) and shown.total() < _MOST_WHOLE
+            shown.update(fresh if whole else ())
+            dossier = Dossier(header.suite, result, exhibit, header.version)
+            yield case.id, _packed(_case(dossier, header.detectors, whole))
+
+
+def _case(dossier: Dossier, detectors: list[str], whole: bool) -> dict[str, Any]:
+    truth, answers = dossier.result.truth, dossier.result.answers
+    ours: defaultdict[str, list[Mark]] = defaultdict(list)
+    theirs: defaultdict[str, list[Mark]] = defaultdict(list)
+    for cause in truth.causes:
+        for origin in cause.origins:
+            ours[origin].append(
+                ("origin", "origin" if len(truth.causes) == 1 else f"origin of {cause.fault}")
+            )
+    for name in detectors:
+        for finding in (answers[name].findings or [])[:_MOST_LISTED]:
+            if finding.span_id and name not in BASELINES:
+                ours[finding.span_id].append(
+                    ("said", f"{name if detectors[1:] else 'detector'} said {finding.label}")
+                )
+    for marks, span in zip((ours, theirs), dossier.difference or (), strict=False):
+        if span:
+            marks[span.span_id].append(("differs", "first difference"))
+    recording, twin = dossier.recording, dossier.twin
+    return {
+        "triggers": dossier.result.case.triggers,
+        "causes": [[row for row in cause_fields(cause, dossier) if row[1]] for cause in truth.causes],
+        "harms": [f"{harm.request}: {harm.detail}" for harm in truth.harms[:_MOST_LISTED]],
+        "answers": [
+            {"findings": list(map(finding_text, (each.findings or [])[:_MOST_LISTED])), "stderr": each.stderr}
+            for each in map(answers.__getitem__, detectors)
+        ],
+        "run": timeline_data(recording.spans, ours, whole=whole) if recording else None,
+        "twin": timeline_data(twin.spans, theirs, whole=whole) if twin else None,
+    }
