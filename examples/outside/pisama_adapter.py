@@ -1,7 +1,7 @@
 """Runs pisama-core's detectors, with their default thresholds, on each run in a recording."""
 
 import pisama_core
-from agent_runs import error_of, input_of, moment, operation, output_of, runs, text
+from agent_runs import error_of, input_of, moment, operation, output_of, request_of, runs, text
 from pisama_core import DetectionOrchestrator, SpanKind, SpanStatus, Trace
 
 from faultyard.records.finding import Finding
@@ -28,14 +28,28 @@ async def detect(recording: Recording) -> list[Finding]:
             if "error" in result.metadata:
                 raise RuntimeError(f"{result.detector_name}: {result.summary}")
             if result.detected:
-                span_id = next((span for evidence in result.evidence for span in evidence.span_ids), None)
+                cited = (id.removesuffix(":user") for evidence in result.evidence for id in evidence.span_ids)
                 label = f"pisama.{result.detector_name}"
-                findings.append(Finding(label, span_id, result.confidence, result.summary))
+                findings.append(Finding(label, next(cited, None), result.confidence, result.summary))
     return findings
 
 
 def to_trace(run: list[Span]) -> Trace:
     trace = Trace(trace_id=run[0].trace_id)
+    if request := request_of(run):
+        # It looks for consent in spans of this kind, which OpenTelemetry lacks.
+        start = moment(run[0].start_us)
+        trace.add_span(
+            pisama_core.Span(
+                span_id=f"{run[0].span_id}:user",
+                name="user",
+                kind=SpanKind.USER_INPUT,
+                start_time=start,
+                end_time=start,
+                status=SpanStatus.OK,
+                input_data={"content": request},
+            )
+        )
     for span in run:
         trace.add_span(_converted(span))
     return trace
@@ -60,6 +74,6 @@ def _converted(span: Span) -> pisama_core.Span:
         error_message=error_of(span),
         attributes=span.attributes,
         events=[pisama_core.Event(e.name, moment(e.time_us), e.attributes) for e in span.events],
-        input_data={input_key: given} if given else None,
+        input_data={input_key: text(given)} if given else None,
         output_data={output_key: text(result)} if result else None,
     )
