@@ -1,12 +1,13 @@
 """Writes recordings as OTLP/JSON: hex ids, integer enums, and 64-bit numbers as decimal strings."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from math import isfinite
 from typing import Any
 
 import msgspec
 
-from faultyard.records.recording import Recording, Span
+from faultyard.records.recording import Recording, Span, Status
 from faultyard.records.telemetry import OPERATION
 
 CASE_ID = "faultyard.case.id"
@@ -15,7 +16,8 @@ CASE_ID = "faultyard.case.id"
 EPOCH_US = 1_735_689_600_000_000
 """2025-01-01, where files put the simulated clock's zero: OTLP reads a time of zero as missing."""
 
-STATUS_CODES = {"unset": 0, "ok": 1, "error": 2}
+SCOPE = "faultyard"
+STATUS_CODES: dict[Status, int] = {"unset": 0, "ok": 1, "error": 2}
 
 _INTERNAL, _CLIENT = 1, 3
 _CLIENT_OPERATIONS = frozenset({"chat", "generate_content", "text_completion", "embeddings", "retrieval"})
@@ -31,35 +33,47 @@ def to_otlp(recording: Recording) -> bytes:
 
 def traces_data(recording: Recording, shift_us: int) -> Json:
     """The message as plain values, with one resource for each service and all times moved by `shift_us`."""
-    services = defaultdict(list)
-    for span in recording.spans:
-        services[span.service].append(_span(span, shift_us))
     return {
         "resourceSpans": [
             {
-                "resource": {"attributes": _pairs({"service.name": service, CASE_ID: recording.id})},
-                "scopeSpans": [{"scope": {"name": "faultyard"}, "spans": spans}],
+                "resource": {"attributes": _pairs(resource)},
+                "scopeSpans": [
+                    {"scope": {"name": SCOPE}, "spans": [_span(span, shift_us) for span in spans]}
+                ],
             }
-            for service, spans in services.items()
+            for resource, spans in by_service(recording)
         ]
     }
 
 
-def _span(span: Span, shift_us: int) -> Json:
+def span_kind(span: Span) -> int:
     attributes = span.attributes
     remote = (
         attributes.get(OPERATION) in _CLIENT_OPERATIONS
         or attributes.get("openinference.span.kind") in _CLIENT_KINDS
         or "http.response.status_code" in attributes
     )
+    return _CLIENT if remote else _INTERNAL
+
+
+def by_service(recording: Recording) -> Iterator[tuple[Json, list[Span]]]:
+    """Each service's resource attributes, and its spans."""
+    services = defaultdict(list)
+    for span in recording.spans:
+        services[span.service].append(span)
+    for service, spans in services.items():
+        yield {"service.name": service, CASE_ID: recording.id}, spans
+
+
+def _span(span: Span, shift_us: int) -> Json:
     message: Json = {
         "traceId": span.trace_id,
         "spanId": span.span_id,
         "name": span.name,
-        "kind": _CLIENT if remote else _INTERNAL,
+        "kind": span_kind(span),
         "startTimeUnixNano": str((span.start_us + shift_us) * 1000),
         "endTimeUnixNano": str((span.end_us + shift_us) * 1000),
-        "attributes": _pairs(attributes),
+        "attributes": _pairs(span.attributes),
         "status": {"code": STATUS_CODES[span.status]},
     }
     if span.parent_id is not None:

@@ -1,0 +1,64 @@
+"""`faultyard diagnose`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from faultyard.cli import options
+from faultyard.cli.terminal import console, note, print_json, progress_bar
+from faultyard.records.errors import InfrastructureError, InputError, unknown
+from faultyard.report.text import counted
+
+_SHOWN_FAILURES = 5
+
+
+def diagnose(
+    files: Annotated[
+        list[Path],
+        Argument(metavar="FILE...", help="OTLP (JSON, JSON Lines or protobuf), or Tempo's or Jaeger's JSON."),
+    ],
+    detectors: options.Detectors = None,
+    together: Annotated[
+        bool, Option("--together", help="The files come from one system: look for evidence across them.")
+    ] = False,
+    dialect: Annotated[
+        str, Option(metavar="genai|openinference", help="The dialect that your detectors read.")
+    ] = "genai",
+    timeout: options.Timeout = options.DEFAULT_TIMEOUT_S,
+    as_json: options.Json = False,
+    isolation: options.IsolationMode = "process",
+    allow_network: options.AllowNetwork = False,
+    allow_env: options.AllowEnv = None,
+    base_image: options.BaseImage = None,
+    wheelhouse: options.Wheelhouse = None,
+) -> None:
+    """Run detectors on your own traces, and rank the causes. The default detector is `reference`."""
+    from faultyard.otel import diagnose as otel
+    from faultyard.otel.diagnosis_text import print_diagnosis
+    from faultyard.otel.trace_files import read_recordings
+    from faultyard.records.dialects import DIALECTS
+    from faultyard.runs.entrants import by_name
+    from faultyard.runs.isolation import Sandbox
+
+    wanted = next((known for known in DIALECTS if known == dialect.lower()), None)
+    if wanted is None:
+        raise InputError(unknown("dialect", dialect, DIALECTS))
+    names = list(by_name(detectors or [otel.REFERENCE]))
+    confinement = options.isolation_of(isolation, base_image, wheelhouse, allow_network, allow_env)
+    recordings = read_recordings(files, together=together)
+    with Sandbox(confinement) as sandbox, progress_bar("Diagnosing") as progress:
+        diagnosis = otel.diagnose(recordings, names, sandbox, timeout, wanted, progress)
+    if as_json:
+        print_json(diagnosis)
+    else:
+        print_diagnosis(console(), diagnosis)
+    if len(files) > 1 and len(recordings) > 1 and not together:
+        note("Files that share no trace were examined apart. If they come from one system, add --together.")
+    if failures := diagnosis.failures:
+        for failure in failures[:_SHOWN_FAILURES]:
+            note(f'error: {failure.recording}: detector "{failure.detector}" {failure.error}')
+        if failures[0].stderr:
+            note(failures[0].stderr.rstrip())
+        note(f"The diagnosis is incomplete: {counted(len(failures), 'check')} failed.")
+        raise Exit(InfrastructureError.exit_code)
