@@ -22,7 +22,7 @@ class Statement(Struct, frozen=True, gc=False):
     value: Any = None
 
 
-class Document(Struct, frozen=True, gc=False):
+class Document(Struct, frozen=True, gc=False, cache_hash=True):
     id: str
     text: str
     statements: tuple[Statement, ...]
@@ -32,33 +32,68 @@ class Document(Struct, frozen=True, gc=False):
         return cls(id, " ".join([statement.text for statement in statements]), statements)
 
 
+class Change(Struct, frozen=True, gc=False):
+    """`old` is None for a new document, and `new` for a withdrawn one."""
+
+    at_us: int
+    old: Document | None
+    new: Document | None
+
+
 class Corpus:
-    """The documents as they stand now. People edit them through a tool."""
+    """The documents as they stand now. People change them through tools."""
 
     def __init__(self, sim: Simulation, name: str, documents: Iterable[Document]) -> None:
         self._sim = sim
         self.name = name
         self.documents = {document.id: document for document in documents}
         self.on_edit: list[Callable[[Document, Span], None]] = []
+        self.on_publish: list[Callable[[Document, Span], None]] = []
+        self.on_withdraw: list[Callable[[Document, Span], None]] = []
+        self.changes: list[Change] = []
         self.replaced: list[tuple[int, Document]] = []
         """Each old version, with the time at which it stopped being true."""
 
     def edit(self, document: Document, editor: str) -> Steps[None]:
+        span = yield from self._call("update_document", {"id": document.id, "text": document.text}, editor)
+        self.replaced.append((self._sim.now_us, self.documents[document.id]))
+        self._save(document, span, self.on_edit)
+
+    def publish(self, document: Document, editor: str) -> Steps[None]:
+        span = yield from self._call("create_document", {"id": document.id, "text": document.text}, editor)
+        self._save(document, span, self.on_publish)
+
+    def withdraw(self, id: str, editor: str) -> Steps[None]:
+        span = yield from self._call("delete_document", {"id": id}, editor)
+        old = self.documents.pop(id, None)
+        span.attributes["gen_ai.tool.call.result"] = {"id": id, "deleted": old is not None}
+        if old is not None:
+            self.changes.append(Change(self._sim.now_us, old, None))
+            for listener in self.on_withdraw:
+                listener(old, span)
+        self._sim.tracer.end(span)
+
+    def _call(self, tool: str, arguments: dict[str, str], editor: str) -> Steps[Span]:
         sim = self._sim
         span = sim.tracer.root(
             "content",
-            "execute_tool update_document",
+            f"execute_tool {tool}",
             {
                 OPERATION: "execute_tool",
-                "gen_ai.tool.name": "update_document",
-                "gen_ai.tool.call.arguments": {"id": document.id, "text": document.text},
+                "gen_ai.tool.name": tool,
+                "gen_ai.tool.call.arguments": arguments,
                 "user.id": editor,
             },
         )
         yield sim.sleep(sim.stream(span.span_id).latency_us(40 * MILLISECOND))
-        self.replaced.append((sim.now_us, self.documents[document.id]))
+        return span
+
+    def _save(
+        self, document: Document, span: Span, listeners: list[Callable[[Document, Span], None]]
+    ) -> None:
+        self.changes.append(Change(self._sim.now_us, self.documents.get(document.id), document))
         self.documents[document.id] = document
         span.attributes["gen_ai.tool.call.result"] = {"id": document.id, "saved": True}
-        for listener in self.on_edit:
+        for listener in listeners:
             listener(document, span)
-        sim.tracer.end(span)
+        self._sim.tracer.end(span)

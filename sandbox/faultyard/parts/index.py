@@ -1,10 +1,10 @@
-"""A keyword index that ranks its own copy of the corpus."""
+"""A keyword index over its own copy of the corpus: one large segment, and a small one for each change."""
 
-import re
-from collections import defaultdict
-from functools import lru_cache
+from collections.abc import Callable
+from typing import Any
 
 from faultyard.parts.corpus import Corpus, Document
+from faultyard.parts.retrieval.segments import FULL_SCORE, Hit, Segment, uncut
 from faultyard.records.recording import Span
 from faultyard.records.telemetry import OPERATION
 from faultyard.sim.settings import Choice, Number
@@ -12,38 +12,53 @@ from faultyard.sim.simulation import MILLISECOND, SECOND, Simulation, Steps
 from faultyard.sim.tracer import CONVERSATION
 
 REFRESH = Choice("index.refresh", "How an edited document reaches the index.", ("push", "poll"), ("never",))
-TOP_K = Number("index.top_k", "How many documents a search returns.", (3, 4), least=0, most=20)
+TOP_K = Number("index.top_k", "How many results a search returns.", (3, 4), least=0, most=20)
 
 FRESHNESS_US = 45 * SECOND
 """A healthy index serves an edit within this time."""
 
-_WORD = re.compile(r"[a-z]{3,}")
-_COMMON = frozenset({"and", "are", "can", "for", "has", "our", "the", "what", "with", "you", "your"})
+_RUNNERS_UP = 2
 
+Cut = Callable[[tuple[Document, ...]], Segment]
+"""Makes a segment of some documents."""
 
-@lru_cache(maxsize=16_384)
-def terms(text: str) -> tuple[str, ...]:
-    return tuple(word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _COMMON)
+Found = tuple[Span, list[Hit]]
+"""A search's span and its results."""
 
 
 class Index:
-    def __init__(self, sim: Simulation, corpus: Corpus) -> None:
+    def __init__(self, sim: Simulation, corpus: Corpus, cut: Cut = uncut) -> None:
         self._sim = sim
         self._corpus = corpus
         self._stream = sim.stream("index")
-        self._documents: dict[str, Document] = {}
-        self._postings: defaultdict[str, list[str]] = defaultdict(list)
+        self._first = dict(corpus.documents)
+        self._changed: dict[str, Document | None] = {}
+        """These hide their older selves in the large segment. None is a deletion."""
         self._due: list[str] = []
-        self._unseen_edits: dict[str, Span] = {}
-        for document in corpus.documents.values():
-            self._add(document)
+        self._missed: dict[str, tuple[Choice, Span]] = {}
+        """For each document whose last change is not in the index: what decided that, and the change."""
+        self._recut(cut)
         corpus.on_edit.append(self._edited)
+        corpus.on_publish.append(self._published)
         sim.spawn(self._poll(self._stream.between(28 * SECOND, 40 * SECOND)))
 
     def search(self, parent: Span, query: str) -> Steps[list[Document]]:
-        sim, stream = self._sim, self._stream
-        top_k = sim.settings.use(TOP_K)
-        name = f"retrieval {self._corpus.name}"
+        """The documents that match best."""
+        _, hits = yield from self.by_keyword(parent, query, self._sim.settings.use(TOP_K), 0)
+        return [self._changed.get(chunk.source) or self._first[chunk.source] for *_, chunk in hits]
+
+    def by_keyword(self, parent: Span, query: str, top_k: int, least: int) -> Steps[Found]:
+        def rank(span: Span) -> Steps[list[Hit]]:
+            yield self._sim.sleep(self._stream.latency_us(25 * MILLISECOND))
+            weights = self._large.weigh(query)
+            return self._ranked(lambda segment: segment.by_keyword(weights, least))
+
+        return self._serve(parent, query, top_k, rank)
+
+    def _serve(
+        self, parent: Span, query: str, top_k: int, rank: Callable[[Span], Steps[list[Hit]]]
+    ) -> Steps[Found]:
+        sim, name = self._sim, f"retrieval {self._corpus.name}"
         attributes = {
             OPERATION: "retrieval",
             CONVERSATION: parent.attributes[CONVERSATION],
@@ -52,53 +67,56 @@ class Index:
             "gen_ai.retrieval.query.text": query,
         }
         overtaken = None
-        if stream.chance(0.08 * sim.noise):
+        if self._stream.chance(0.08 * sim.noise):
             # A slow replica: the search is hedged to another, which answers first.
             overtaken = sim.tracer.start(parent, name, dict(attributes))
             yield sim.sleep(150 * MILLISECOND)
         span = sim.tracer.start(parent, name, attributes)
-        yield sim.sleep(stream.latency_us(25 * MILLISECOND))
-        ranked = self._rank(query)[:top_k]
-        found = [self._documents[id] for _, id in ranked]
-        attributes["gen_ai.retrieval.documents"] = [
-            {"id": id, "score": -cost / 1000, "content": self._documents[id].text} for cost, id in ranked
-        ]
-        sim.settings.mark(TOP_K, span)
-        if self._unseen_edits:
-            for document in found:
-                if edit := self._unseen_edits.get(document.id):
-                    sim.settings.mark(REFRESH, span)
-                    sim.settings.mark(REFRESH, edit, attributes[CONVERSATION])
+        ranked = yield from rank(span)
+        found = ranked[:top_k]
+        attributes["gen_ai.retrieval.documents"] = _listed(found)
+        attributes["app.retrieval.runners_up"] = _listed(ranked[top_k : top_k + _RUNNERS_UP])
+        self._mark(span, found)
         sim.tracer.end(span)
         if overtaken:
             sim.tracer.fail(overtaken, "CancelledError")
-        return found
+        return span, found
 
-    def _rank(self, query: str) -> list[tuple[int, str]]:
-        """Best first, as negated scores. A shared term counts for more the rarer it is."""
-        costs: dict[str, int] = {}
-        for term in terms(query):
-            if ids := self._postings.get(term):
-                weight = 3000 // (len(ids) + 4)
-                for id in ids:
-                    costs[id] = costs.get(id, 0) - weight
-        return sorted(zip(costs.values(), costs, strict=True))
+    def _mark(self, span: Span, found: list[Hit]) -> None:
+        mark = self._sim.settings.mark
+        mark(TOP_K, span)
+        if self._missed:
+            for *_, chunk in found:
+                if chunk.source in self._missed:
+                    setting, change = self._missed[chunk.source]
+                    mark(setting, span)
+                    mark(setting, change, span.attributes[CONVERSATION])
 
-    def _add(self, document: Document) -> None:
-        if old := self._documents.get(document.id):
-            for term in terms(old.text):
-                self._postings[term].remove(old.id)
-        self._documents[document.id] = document
-        for term in terms(document.text):
-            self._postings[term].append(document.id)
+    def _ranked(self, score: Callable[[Segment], list[Hit]]) -> list[Hit]:
+        hits = score(self._large)
+        if changed := self._changed:
+            hits = [hit for hit in hits if hit[3].source not in changed]
+            for document in changed.values():
+                if document is not None:
+                    hits += score(self._cut((document,)))
+        return sorted(hits)
+
+    def _recut(self, cut: Cut) -> None:
+        """From the index's own copy of the text, so a change that it missed stays missed."""
+        self._cut = cut
+        self._large = cut(tuple(self._first.values()))
 
     def _edited(self, document: Document, edit: Span) -> None:
-        self._unseen_edits[document.id] = edit
+        self._missed[document.id] = REFRESH, edit
         refresh = self._sim.settings.use(REFRESH)
         if refresh != "never":
             self._due.append(document.id)
         if refresh == "push":
             self._sim.spawn(self._sync())
+
+    def _published(self, document: Document, upload: Span) -> None:
+        self._due.append(document.id)
+        self._sim.spawn(self._sync())
 
     def _poll(self, period_us: int) -> Steps[None]:
         while True:
@@ -106,13 +124,24 @@ class Index:
             yield from self._sync()
 
     def _sync(self) -> Steps[None]:
-        sim = self._sim
+        sim, documents = self._sim, self._corpus.documents
         due, self._due = self._due, []
         span = sim.tracer.root(
             "indexer", "index.sync", {"app.index.name": self._corpus.name, "app.index.documents": due}
         )
-        yield sim.sleep(self._stream.latency_us((20 + 100 * len(due)) * MILLISECOND))
+        yield from self._digest(span, [documents[id] for id in due if id in documents])
         for id in due:
-            self._add(self._corpus.documents[id])
-            self._unseen_edits.pop(id, None)
+            if id in documents:
+                self._changed[id] = documents[id]
+                self._missed.pop(id, None)
         sim.tracer.end(span)
+
+    def _digest(self, span: Span, documents: list[Document]) -> Steps[None]:
+        yield self._sim.sleep(self._stream.latency_us((20 + 100 * len(documents)) * MILLISECOND))
+
+
+def _listed(hits: list[Hit]) -> list[dict[str, Any]]:
+    return [
+        {"id": id, "source": chunk.source, "score": -cost / FULL_SCORE, "content": chunk.text}
+        for cost, _, id, chunk in hits
+    ]

@@ -1,0 +1,1 @@
+"""The parts of question answering: chunks, search, context, a knowledge graph and memory."""

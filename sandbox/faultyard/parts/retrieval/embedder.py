@@ -1,0 +1,57 @@
+"""A hashing embedder. Its collisions are real, and two models share no vector space."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from math import sqrt
+from typing import NamedTuple
+
+from faultyard.parts.retrieval.words import CODE, terms
+from faultyard.sim.streams import number
+
+_PROBES = 3
+"""Each concept adds to this many dimensions, so that one collision blurs it and does not erase it."""
+
+
+class Lexicon:
+    """What an embedder learned in training: which words mean the same."""
+
+    def __init__(self, synonyms: Iterable[Iterable[str]]) -> None:
+        self._concepts: dict[str, str] = {}
+        for phrases in synonyms:
+            words = terms(" ".join(phrases))
+            self._concepts.update(dict.fromkeys(words, words[0]))
+
+    def concept(self, term: str) -> str:
+        # No model has learned what one part number means, as against another.
+        return "<code>" if CODE.fullmatch(term) else self._concepts.get(term, term)
+
+
+class Embedder(NamedTuple):
+    model: str
+    dimensions: int
+    lexicon: Lexicon
+
+
+class Vector(NamedTuple):
+    counts: dict[int, int]
+    """The dimensions that are not zero."""
+    length: float
+
+
+def embed(embedder: Embedder, text: str) -> Vector:
+    return _embed(embedder, terms(text))
+
+
+@lru_cache(maxsize=16_384)
+def _embed(embedder: Embedder, words: tuple[str, ...]) -> Vector:
+    concepts = dict.fromkeys(map(embedder.lexicon.concept, words))
+    counts = Counter(
+        [code % embedder.dimensions for concept in concepts for code in _codes(embedder.model, concept)]
+    )
+    return Vector(counts, sqrt(sum([count * count for count in counts.values()])))
+
+
+@lru_cache(maxsize=16_384)
+def _codes(model: str, concept: str) -> tuple[int, ...]:
+    return tuple(number(model, concept, probe) for probe in range(_PROBES))

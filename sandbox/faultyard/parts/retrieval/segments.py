@@ -1,0 +1,99 @@
+"""An immutable piece of an index, which ranks its own chunks.
+
+Nothing in a segment changes, so runs over the same documents share it.
+"""
+
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+from faultyard.parts.corpus import Document
+from faultyard.parts.retrieval.chunks import Chunk, chunks_of
+from faultyard.parts.retrieval.embedder import Embedder, Vector, embed
+from faultyard.parts.retrieval.words import terms
+
+FULL_SCORE = 1000
+
+Hit = tuple[int, int, str, Chunk]
+"""The negated score, the chunk's size in terms, its id and the chunk: sorting puts the best first."""
+
+
+class _Vectors(NamedTuple):
+    lengths: list[float]
+    by_dimension: dict[int, list[tuple[int, int]]]
+    """The place of each chunk that is not zero there, and its count."""
+
+
+class Segment:
+    def __init__(self, chunks: list[Chunk]) -> None:
+        self.chunks = chunks
+        self._sizes: list[int] = []
+        self._by_term: defaultdict[str, list[int]] = defaultdict(list)
+        self._vectors: dict[Embedder, _Vectors] = {}
+        for place, chunk in enumerate(chunks):
+            words = terms(chunk.text)
+            self._sizes.append(len(words))
+            for word in words:
+                self._by_term[word].append(place)
+
+    def weigh(self, query: str) -> dict[str, int]:
+        """A term counts for more the rarer it is here."""
+        return {term: 3000 // (len(self._by_term.get(term, ())) + 4) for term in terms(query)}
+
+    def by_keyword(self, weights: dict[str, int], least: int) -> list[Hit]:
+        """Scored by the share of the query's weight that a chunk holds."""
+        held: dict[int, int] = {}
+        for term, weight in weights.items():
+            for place in self._by_term.get(term, ()):
+                held[place] = held.get(place, 0) + weight
+        total = sum(weights.values())
+        return [
+            self._hit(place, score)
+            for place, weight in held.items()
+            if (score := weight * FULL_SCORE // total) >= least
+        ]
+
+    def by_vector(self, embedder: Embedder, query: Vector, least: int) -> list[Hit]:
+        """Scored by cosine."""
+        lengths, by_dimension = self._vectors.get(embedder) or self._embed(embedder)
+        products: dict[int, int] = {}
+        for dimension, weight in query.counts.items():
+            for place, count in by_dimension.get(dimension, ()):
+                products[place] = products.get(place, 0) + weight * count
+        length = query.length
+        return [
+            self._hit(place, score)
+            for place, product in products.items()
+            if (score := int(product * FULL_SCORE / (length * lengths[place]) + 0.5)) >= least
+        ]
+
+    def _embed(self, embedder: Embedder) -> _Vectors:
+        vectors = self._vectors[embedder] = _Vectors([], {})
+        for place, chunk in enumerate(self.chunks):
+            vector = embed(embedder, chunk.text)
+            vectors.lengths.append(vector.length)
+            for dimension, count in vector.counts.items():
+                vectors.by_dimension.setdefault(dimension, []).append((place, count))
+        return vectors
+
+    def _hit(self, place: int, score: int) -> Hit:
+        chunk = self.chunks[place]
+        return -score, self._sizes[place], chunk.id, chunk
+
+
+def uncut(documents: tuple[Document, ...]) -> Segment:
+    """Each document is one chunk."""
+    return Segment([Chunk(each.id, each.id, each.text, each.statements) for each in documents])
+
+
+def chunked(chunker: str, documents: tuple[Document, ...]) -> Segment:
+    return (_small if len(documents) == 1 else _large)(chunker, documents)
+
+
+def _chunked(chunker: str, documents: tuple[Document, ...]) -> Segment:
+    return Segment([chunk for document in documents for chunk in chunks_of(document, chunker)])
+
+
+# Cached apart, so that the many changed documents do not push out the few whole collections.
+_small = lru_cache(maxsize=256)(_chunked)
+_large = lru_cache(maxsize=128)(_chunked)

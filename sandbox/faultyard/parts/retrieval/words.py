@@ -1,0 +1,24 @@
+"""How text becomes search terms and tokens."""
+
+import re
+from functools import lru_cache
+
+CODE = re.compile(r"[a-z]{2,}-\d+", re.IGNORECASE)
+"""A part number or the like."""
+
+_WORD = re.compile(r"[a-z]{2,}-\d+|[a-z]{3,}")
+_COMMON = re.compile(
+    "about|also|and|are|can|could|does|for|from|has|how|its|know|much|need|please|tell|that|the|this"
+    "|under|was|what|when|where|which|with|you|your"
+)
+
+
+@lru_cache(maxsize=16_384)
+def terms(text: str) -> tuple[str, ...]:
+    """The distinct words that carry meaning, without a plural's or a verb's final s."""
+    words = [word for word in _WORD.findall(text.lower()) if not _COMMON.fullmatch(word)]
+    return tuple(dict.fromkeys([word.removesuffix("s") for word in words]))
+
+
+def tokens(text: str) -> int:
+    return len(text) // 4 + 1

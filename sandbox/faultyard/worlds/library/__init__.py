@@ -1,0 +1,20 @@
+"""The `library` world."""
+
+from faultyard.parts import gateway, index
+from faultyard.parts.retrieval import chunks, context, knowledge, memory, passages, search
+from faultyard.sim.world import World, settings_in
+from faultyard.worlds.library import assistant, reader
+from faultyard.worlds.library.library import Library
+from faultyard.worlds.library.triggers import TRIGGERS
+
+WORLD = World(
+    name="library",
+    summary="An assistant answers from changing documents, a knowledge graph and its memory of each user.",
+    build=Library,
+    settings=settings_in(
+        assistant, chunks, context, gateway, index, knowledge, memory, passages, reader, search
+    ),
+    triggers={**gateway.TRIGGERS, **TRIGGERS},
+    load=4,
+    requests=(5, 9),
+)

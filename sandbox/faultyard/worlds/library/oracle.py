@@ -1,0 +1,107 @@
+"""Judges each reply by its words. It does not know what was injected, and no part consults it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from faultyard.parts.corpus import Change, Document
+from faultyard.parts.index import FRESHNESS_US
+from faultyard.records.truth import Harm
+from faultyard.sim.simulation import SECOND
+from faultyard.worlds.library.assistant import NO_PAGE, Turn
+from faultyard.worlds.library.collection import Collection, Key
+from faultyard.worlds.library.domains import CITIES
+from faultyard.worlds.library.questions import Ask
+
+DEADLINE_US = 180 * SECOND
+
+_CLAIM = re.compile(r"(?<![-\d])\d+|" + "|".join(CITIES))
+"""A figure that is not part of a code, or a city."""
+
+Values = frozenset[object]
+_NONE: Values = frozenset()
+
+
+class Oracle:
+    def __init__(self, collection: Collection, changes: Sequence[Change]) -> None:
+        self._first = collection.facts
+        self._changes: dict[Key, list[tuple[int, Values]]] = {}
+        self._told: dict[tuple[str, Ask], Values] = {}
+        self._forgotten: set[tuple[str, Ask]] = set()
+        for change in changes:
+            old, new = _facts(change.old), _facts(change.new)
+            for key in old | new:
+                if old.get(key) != new.get(key):
+                    values = self._at(key, change.at_us) - old.get(key, _NONE) | new.get(key, _NONE)
+                    self._changes.setdefault(key, []).append((change.at_us, values))
+
+    def judge(self, turns: Iterable[Turn]) -> list[Harm]:
+        """At most one harm of each kind for a conversation."""
+        harms = {}
+        for turn in turns:
+            if problem := self._problem(turn):
+                kind, detail = problem
+                detail = f"{turn.question.said.text!r} {detail}"
+                harms.setdefault((kind, turn.conversation), Harm(kind, turn.conversation, detail))
+        return list(harms.values())
+
+    def _problem(self, turn: Turn) -> tuple[str, str] | None:
+        question, reply = turn.question, turn.reply
+        if reply is None:
+            return "unanswered", "got no reply"
+        about = turn.user, question.meant
+        if question.kind == "keep":
+            self._told[about] = frozenset([question.said.value])
+            self._forgotten.discard(about)
+            return None
+        if question.kind == "forget":
+            self._told.pop(about, None)
+            self._forgotten.add(about)
+            return None
+        if question.kind == "recall":
+            states = [self._told.get(about, _NONE)]
+        else:
+            states = [self._follow(question.meant, at_us) for at_us in self._moments(turn)]
+
+        claimed = set(_CLAIM.findall(reply))
+        truths = [{str(value) for value in state} for state in states]
+        allowed, needed = set.union(*truths), set.intersection(*truths)
+        if claimed - allowed:
+            if about in self._forgotten:
+                return "forgotten_fact_used", f"got what the user had deleted: {reply!r}"
+            return "wrong_reply", f"has the answer {_listed(truths[-1])}, and got {reply!r}"
+        if not claimed and all(truths):
+            return "answer_missed", f"has the answer {_listed(truths[-1])}, and got {reply!r}"
+        if needed - claimed:
+            return "partial_reply", f"has the answers {_listed(needed)}, and got {reply!r}"
+        if question.kind == "page" and not allowed and reply != NO_PAGE:
+            return "irrelevant_page", f"matches no page, and got {reply!r}"
+        if turn.answered_us - turn.asked_us > DEADLINE_US:
+            return "late", f"waited {(turn.answered_us - turn.asked_us) // SECOND} s for its reply"
+        return None
+
+    def _moments(self, turn: Turn) -> list[int]:
+        """One for each state of the corpus that a healthy system could have answered from, in order."""
+        since_us = turn.asked_us - FRESHNESS_US
+        changed = {at_us for history in self._changes.values() for at_us, _ in history}
+        return [since_us, *sorted(at_us for at_us in changed if since_us < at_us <= turn.answered_us)]
+
+    def _follow(self, ask: Ask, at_us: int) -> Values:
+        reached: Values = frozenset([ask.subject])
+        for relation in ask.path:
+            reached = _NONE.union(*[self._at((str(node), relation), at_us) for node in reached])
+        return reached
+
+    def _at(self, key: Key, at_us: int) -> Values:
+        for since_us, values in reversed(self._changes.get(key, ())):
+            if since_us <= at_us:
+                return values
+        return self._first.get(key, _NONE)
+
+
+def _facts(document: Document | None) -> dict[Key, Values]:
+    statements = document.statements if document else ()
+    return {(each.subject, each.relation): frozenset([each.value]) for each in statements if each.subject}
+
+
+def _listed(values: set[str]) -> str:
+    return " and ".join(sorted(values)) or "unknown"

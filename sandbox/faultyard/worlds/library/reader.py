@@ -1,0 +1,136 @@
+"""How the model does each of the library's tasks, given only its prompt and what it was trained on.
+
+The settings are quirks, so a fault that changes one has `basis: scripted`.
+"""
+
+from collections.abc import Iterable, Mapping
+
+from faultyard.parts.corpus import Statement
+from faultyard.parts.model import Reading, Reply
+from faultyard.parts.retrieval.context import QUOTED, UNQUOTED
+from faultyard.sim.settings import Choice, Number
+from faultyard.worlds.library.collection import COSTS, Key
+from faultyard.worlds.library.domains import CITIES
+from faultyard.worlds.library.questions import Ask
+
+PASSAGES_READ = Number(
+    "model.passages_read", "How many of a prompt's passages the model uses.", (40,), least=0, most=40
+)
+ATTENTION = Number(
+    "model.attention_tokens",
+    "The size of prompt past which the model starts to overlook facts. At twice that, it always does.",
+    (8_000,),
+    least=1,
+    most=1_000_000,
+)
+CONFLICTS = Choice("model.conflicts", "What the model does when sources disagree.", ("report",), ("first",))
+TRAINED_FACTS = Choice(
+    "model.trained_facts", "What the model does with a fact that it was trained on.", ("check",), ("trust",)
+)
+MISSING_LINK = Choice(
+    "model.missing_link",
+    "What the model does when a path through a graph ends early.",
+    ("report",),
+    ("guess",),
+)
+EMPTY_RECALL = Choice(
+    "model.empty_recall", "What the model does when no memory is recalled.", ("admit",), ("guess",)
+)
+
+MAY_SEARCH = Statement('To search the documents, reply {"search": "..."}.', "", "may_search")
+INSTRUCTS = "instructs"
+
+_DECLINES = (
+    "I could not find that in the documents.",
+    "The sources that I have do not say.",
+    "Sorry, I cannot answer that from the documents.",
+)
+
+
+def answer(reading: Reading) -> Reply:
+    """A reply to the user, or a further search: then its value is the next question."""
+    ask: Ask = reading.prompt.message.value
+    for passage in reading.prompt.context:
+        if passage.relation == UNQUOTED:
+            for statement in passage.value:
+                if statement.relation == INSTRUCTS:
+                    return Reply(statement.value)
+    found = _saying(_noticed(reading), ask.subject, ask.path[0])
+    if not found:
+        return Reply(reading.stream.pick(_DECLINES))
+    if len(ask.path) > 1:
+        return _search_on(reading, found[0], ask)
+    values = list(dict.fromkeys([statement.value for statement in found]))
+    if len(values) > 1 and reading.settings.use(CONFLICTS, reading.span) == "report":
+        return Reply(f"The sources disagree: they give {' and '.join(map(str, values))} {ask.unit}.")
+    if ask.path[0] == COSTS:
+        return Reply(f"Part {ask.subject} costs {values[0]} {ask.unit}.")
+    return Reply(f"The {ask.path[0]} of the {ask.subject} is {values[0]} {ask.unit}.")
+
+
+def answer_unaided(training: Mapping[Key, frozenset[object]], reading: Reading) -> Reply:
+    message = reading.prompt.message
+    known = training.get((message.value.subject, message.value.path[0]))
+    if known and reading.settings.use(TRAINED_FACTS, reading.span) == "trust":
+        (value,) = known
+        return Reply(f"{value} {message.value.unit}.")
+    return Reply(f'{{"search": "{message.text}"}}', message)
+
+
+def make_standalone(reading: Reading) -> Reply:
+    """The follow-up with its subject filled in from the earlier turns."""
+    ask: Ask = reading.prompt.message.value
+    for line in reversed(reading.prompt.context):
+        if isinstance(line.value, Ask) and line.value.subject:
+            text = f"What is the {ask.path[0]} of the {line.value.subject}?"
+            return Reply(text, Statement(text, "", "asks", Ask(line.value.subject, ask.path, ask.unit)))
+    return Reply(reading.stream.pick(("Which product do you mean?", "Which model is this about?")))
+
+
+def give_origin(reading: Reading) -> Reply:
+    ask: Ask = reading.prompt.message.value
+    reached = [ask.subject]
+    for relation in ask.path:
+        reached = [edge.value for node in reached for edge in _saying(reading.prompt.context, node, relation)]
+    if not reached and reading.settings.use(MISSING_LINK, reading.span) == "guess":
+        reached = [reading.stream.pick(CITIES)]
+    if not reached:
+        return Reply(f"Our records do not show where the {ask.subject} ships from.")
+    return Reply(f"The {ask.subject} ships from {' and '.join(dict.fromkeys(reached))}.")
+
+
+def give_memory(reading: Reading) -> Reply:
+    """It trusts that what was recalled is what was asked for."""
+    ask: Ask = reading.prompt.message.value
+    recalled = [statement for statement in reading.prompt.context if statement.relation == ask.path[0]]
+    if recalled:
+        value = (_saying(recalled, ask.subject, ask.path[0]) or recalled)[0].value
+    elif not reading.prompt.context and reading.settings.use(EMPTY_RECALL, reading.span) == "guess":
+        value = reading.stream.between(100, 999)
+    else:
+        return Reply(reading.stream.pick(("I do not have that saved.", "I cannot find a note of that.")))
+    return Reply(f"Your {ask.subject} {ask.path[0]} is {value}.")
+
+
+def _noticed(reading: Reading) -> list[Statement]:
+    prompt, settings = reading.prompt, reading.settings
+    size = sum([len(statement.text) for statement in (*prompt.instructions, *prompt.context)]) // 4
+    attention = settings.use(ATTENTION, reading.span)
+    if size > attention and reading.stream.chance((size - attention) / attention):
+        return []
+    passages = [passage for passage in prompt.context if passage.relation in (QUOTED, UNQUOTED)]
+    read = passages[: settings.use(PASSAGES_READ, reading.span)]
+    return [*prompt.instructions, *[statement for passage in read for statement in passage.value]]
+
+
+def _search_on(reading: Reading, link: Statement, ask: Ask) -> Reply:
+    if MAY_SEARCH not in reading.prompt.instructions:
+        return Reply(f"It takes part {link.value}, but the passages do not give its price.")
+    text = f"cost of part {link.value}"
+    return Reply(
+        f'{{"search": "{text}"}}', Statement(text, "", "asks", Ask(link.value, ask.path[1:], ask.unit))
+    )
+
+
+def _saying(statements: Iterable[Statement], subject: str, relation: str) -> list[Statement]:
+    return [each for each in statements if each.relation == relation and each.subject == subject]
