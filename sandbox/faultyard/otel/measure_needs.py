@@ -11,9 +11,9 @@ from faultyard.cases.simulate import with_twin
 from faultyard.detectors.reference.evidence import RULES, Evidence
 from faultyard.inputs.catalogue import catalogue
 from faultyard.inputs.scenario import load_suite
-from faultyard.otel.needs import NEEDS, kind_of, signals_in
+from faultyard.otel.needs import NEEDS, TOOL, kind_of, signals_in, tool_of
 from faultyard.records.fault import Fault
-from faultyard.records.recording import Event, Recording
+from faultyard.records.recording import Recording, Span
 from faultyard.records.telemetry import OPERATION
 
 _CASES = 3
@@ -49,21 +49,25 @@ def _needed(fault: str, recording: Recording, signals: list[str]) -> list[str]:
     return _needed(fault, recording, signals[:half]) + _needed(fault, recording, signals[half:])
 
 
-def _fires(fault: str, recording: Recording, without: set[str]) -> bool:
-    spans = [
-        replace(
-            span,
-            attributes={key: value for key, value in span.attributes.items() if key not in without},
-            events=[
-                Event(
-                    event.name, event.time_us, {k: v for k, v in event.attributes.items() if k not in without}
-                )
-                for event in span.events
-            ],
-        )
-        for span in recording.spans
-        if kind_of(span) not in without
+def _lacking(span: Span, without: set[str]) -> Span:
+    """A span is disguised and not removed, since a rule may need it there and not care what it is called."""
+    attributes = {key: value for key, value in span.attributes.items() if key not in without}
+    events = [
+        replace(event, attributes={k: v for k, v in event.attributes.items() if k not in without})
+        for event in span.events
     ]
+    name = span.name
+    if kind_of(span) in without:
+        name = "other"
+        attributes.pop(OPERATION, None)
+    elif TOOL in attributes and tool_of(span) in without:
+        attributes[TOOL] = f"other_{attributes[TOOL][::-1]}"
+        name = f"execute_tool {attributes[TOOL]}"
+    return replace(span, name=name, attributes=attributes, events=events)
+
+
+def _fires(fault: str, recording: Recording, without: set[str]) -> bool:
+    spans = [_lacking(span, without) for span in recording.spans]
     try:
         return any(RULES[fault](Evidence(Recording(recording.id, spans))))
     except (LookupError, TypeError, AttributeError, ValueError):

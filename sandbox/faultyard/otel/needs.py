@@ -14,6 +14,7 @@ from faultyard.records.recording import Recording, Span
 from faultyard.records.telemetry import APPLICATION_PREFIX, CONTENT_KEYS, OPERATION, Level, shows
 
 NEEDS = Path(__file__).with_name("needs.json")
+TOOL = "gen_ai.tool.name"
 
 _OF_LEVEL = {"content": "message, tool and document content", "full": f"{APPLICATION_PREFIX}* attributes"}
 
@@ -27,13 +28,19 @@ def kind_of(span: Span) -> str:
     return f"{span.attributes.get(OPERATION, span.name)} spans"
 
 
+def tool_of(span: Span) -> str:
+    return f"calls of {span.attributes.get(TOOL)}"
+
+
 def signals_in(recordings: Iterable[Recording]) -> set[str]:
-    """The kinds of span and the attributes' keys, of spans and events alike."""
+    """The kinds of span, the tools, and the attributes' keys, of spans and events alike."""
     signals = set()
     for recording in recordings:
         for span in recording.spans:
             signals.add(kind_of(span))
             signals.update(span.attributes)
+            if TOOL in span.attributes:
+                signals.add(tool_of(span))
             for event in span.events:
                 signals.update(event.attributes)
     return signals
