@@ -23,6 +23,22 @@ def to_openinference(attributes: Attributes) -> Attributes:
     }
 
 
+def as_values(attributes: Attributes) -> Attributes:
+    """The messages again as `input.value` and `output.value`, which is all that many evaluators read."""
+    values = {}
+    if INPUT in attributes:
+        given = attributes[INPUT]
+        if instructions := attributes.get(INSTRUCTIONS):
+            given = [{"role": "system", "parts": instructions}, *given]
+        values |= {"input.value": as_text({"messages": given}), "input.mime_type": "application/json"}
+    if OUTPUT in attributes:
+        values |= {
+            "output.value": as_text({"messages": attributes[OUTPUT]}),
+            "output.mime_type": "application/json",
+        }
+    return values
+
+
 def _flat(message: Attributes) -> list[Attributes]:
     """OpenInference gives each tool response a message of its own."""
     responses, calls, contents = [], [], []
@@ -62,6 +78,10 @@ def from_openinference(attributes: Attributes) -> None:
         [_from_openinference(flat) for flat in take_list(attributes, "llm.input_messages")],
         [_from_openinference(flat) for flat in take_list(attributes, "llm.output_messages")],
     )
+    for key, side in ((INPUT, "input"), (OUTPUT, "output")):
+        if key in attributes:
+            attributes.pop(f"{side}.value", None)
+            attributes.pop(f"{side}.mime_type", None)
 
 
 def from_numbered(attributes: Attributes) -> None:

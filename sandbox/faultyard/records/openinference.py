@@ -1,6 +1,7 @@
 """One span, between the GenAI conventions and OpenInference.
 
 What OpenInference has no name for travels in its `metadata`, so the two dialects hold the same facts.
+Names, statuses and errors are as the real LangChain instrumentation writes them.
 """
 
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from faultyard.records import messages
+from faultyard.records.failures import from_exception, to_exception
 from faultyard.records.flattened import Attributes, as_text, flatten, parsed, rename, take_list
 from faultyard.records.recording import Event, Span
 from faultyard.records.telemetry import OPERATION
@@ -55,6 +57,9 @@ _SCORES = {
     "gen_ai.evaluation.explanation": "evaluation.explanation",
 }
 _DOCUMENT_FIELDS = ("id", "score", "content")
+_NAMED_BY = {"TOOL": "gen_ai.tool.name", "AGENT": "gen_ai.agent.name"}
+_TOKENS = ("llm.token_count.prompt", "llm.token_count.completion")
+_TOTAL = "llm.token_count.total"
 _JSON = "application/json"
 
 
@@ -62,6 +67,12 @@ def to_openinference(span: Span) -> Span:
     rest = dict(span.attributes)
     operation = rest.get(OPERATION)
     kind = "UNKNOWN" if operation is None else _KINDS.get(operation, "CHAIN")
+    name, status, events = span.name, span.status, span.events
+    if operation is not None:
+        events = to_exception(span, rest)
+        status = "ok" if status == "unset" else status
+    if kind in _NAMED_BY and name == f"{operation} {rest.get(_NAMED_BY[kind])}":
+        name = rest[_NAMED_BY[kind]]
     if _OPERATIONS.get(kind) == operation:
         rest.pop(OPERATION, None)
     # OpenInference uses `session.id` for the conversation.
@@ -75,10 +86,14 @@ def to_openinference(span: Span) -> Span:
             flat[f"{side}.mime_type"] = "text/plain" if isinstance(value, str) else _JSON
     if len(rest.get(_REASONS, ())) == 1:
         flat["llm.finish_reason"] = rest.pop(_REASONS)[0]
+    if kind not in _VALUES:
+        flat |= messages.as_values(rest)
+    if all(key in flat for key in _TOKENS):
+        flat[_TOTAL] = sum(flat[key] for key in _TOKENS)
     lists = messages.to_openinference(rest)
     if rest.get(_DOCUMENTS):
         lists |= flatten("retrieval.documents", [_flat_document(found) for found in rest.pop(_DOCUMENTS)])
-    scores = [e for e in span.events if e.name == _EVALUATION and e.attributes.keys() <= _SCORES.keys()]
+    scores = [e for e in events if e.name == _EVALUATION and e.attributes.keys() <= _SCORES.keys()]
     lists |= flatten("evaluations", [{_SCORES[k]: v for k, v in e.attributes.items()} for e in scores])
     for key, value in rest.items():
         if key.startswith("gen_ai."):
@@ -87,7 +102,8 @@ def to_openinference(span: Span) -> Span:
             flat[key] = value if _is_flat(value) else as_text(value)
     if metadata:
         flat["metadata"] = as_text(metadata)
-    return replace(span, attributes=flat | lists, events=[e for e in span.events if e not in scores])
+    events = [event for event in events if event not in scores]
+    return replace(span, name=name, status=status, attributes=flat | lists, events=events)
 
 
 def from_openinference(span: Span) -> Span:
@@ -109,15 +125,20 @@ def from_openinference(span: Span) -> Span:
             attributes.setdefault(key, parsed(value) if is_json else value)
     if "llm.finish_reason" in attributes:
         attributes.setdefault(_REASONS, [attributes.pop("llm.finish_reason")])
-    if kind == "LLM":
-        messages.from_openinference(attributes)
+    messages.from_openinference(attributes)
+    attributes.pop(_TOTAL, None)
+    rename(attributes, {"llm.system": "gen_ai.provider.name"})
     if kind == "RETRIEVER" and (documents := take_list(attributes, "retrieval.documents")):
         attributes.setdefault(_DOCUMENTS, [_document(flat) for flat in documents])
     scores = [
         Event(_EVALUATION, span.end_us, {old: flat[new] for old, new in _SCORES.items() if new in flat})
         for flat in take_list(attributes, "evaluations")
     ]
-    return replace(span, attributes=attributes, events=span.events + scores)
+    name, events = span.name, from_exception(span, attributes)
+    if kind in _NAMED_BY and attributes.setdefault(_NAMED_BY[kind], name) == name:
+        name = f"{_OPERATIONS[kind]} {name}"
+    status = "unset" if span.status == "ok" else span.status
+    return replace(span, name=name, status=status, attributes=attributes, events=events + scores)
 
 
 def _is_flat(value: Any) -> bool:

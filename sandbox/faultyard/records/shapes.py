@@ -6,20 +6,32 @@ from typing import Any
 from msgspec.structs import replace
 
 from faultyard.records import messages
+from faultyard.records.failures import ERROR_TYPE, from_exception, is_rate_limit
 from faultyard.records.flattened import Attributes, as_text, parsed
-from faultyard.records.recording import Recording
+from faultyard.records.recording import Recording, Span
 from faultyard.records.telemetry import OPERATION
 
 
 def well_formed(recording: Recording) -> Recording:
     """A value is repaired if its meaning is plain. If not, as when a length limit cut it, it is left out."""
-    spans = [replace(span, attributes=_repaired(span.attributes)) for span in recording.spans]
-    return Recording(recording.id, spans)
+    return Recording(recording.id, [_span(span) for span in recording.spans])
+
+
+def _span(span: Span) -> Span:
+    attributes = _repaired(span.attributes)
+    events = from_exception(span, attributes)
+    if attributes.get(OPERATION) in ("chat", "embeddings") and is_rate_limit(attributes.get(ERROR_TYPE, "")):
+        attributes[ERROR_TYPE] = "429"
+    return replace(span, attributes=attributes, events=events)
 
 
 def _repaired(attributes: Attributes) -> Attributes:
-    repaired = {key: _REPAIRS[key](value) if key in _REPAIRS else value for key, value in attributes.items()}
-    return {key: value for key, value in repaired.items() if value not in (None, _REDACTED)}
+    repaired = {}
+    for key, value in attributes.items():
+        if value == _REDACTED or (key in _REPAIRS and (value := _REPAIRS[key](value)) is None):
+            continue
+        repaired[key] = value
+    return repaired
 
 
 def _name(value: Any) -> str | None:
@@ -86,7 +98,7 @@ def _reasons(value: Any) -> list[str]:
 _REDACTED = "__REDACTED__"
 _NAMES = (
     OPERATION,
-    "error.type",
+    ERROR_TYPE,
     "gen_ai.agent.name",
     "gen_ai.conversation.id",
     "gen_ai.data_source.id",
