@@ -21,7 +21,9 @@ EMBEDDER = Choice("index.embedder", "The model that embeds the passages.", _MODE
 QUERY_EMBEDDER = Choice(
     "index.query_embedder", "The model that embeds a query.", ("same_as_passages",), ("another",)
 )
-DIMENSIONS = Number("index.dimensions", "The size of an embedding.", (4096,), least=1, most=8192)
+DIMENSIONS = Number(
+    "index.dimensions", "How many buckets the embedder hashes words into.", (2**18,), least=1, most=2**20
+)
 DELETIONS = Choice(
     "index.deletions", "What the index does when a document is deleted.", ("apply",), ("ignore",)
 )

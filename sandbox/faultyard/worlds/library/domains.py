@@ -60,7 +60,7 @@ DOMAINS = (
         "instruments",
         "Argon Boron Cobalt Dalton Erbium Fermi Gallium Helium Indium Joule Krypton Lithium Neon Osmium",
         [
-            Attribute("warmup time", "startup delay", "minutes", 5, 45),
+            Attribute("warmup time", "startup lag", "minutes", 5, 45),
             Attribute("sample volume", "specimen size", "microlitres", 10, 500),
             Attribute("calibration interval", "adjustment schedule", "days", 14, 180),
             Attribute("lamp life", "bulb endurance", "hours", 800, 5000),
@@ -95,11 +95,11 @@ SEALED_DOMAINS = (
             Attribute("throw distance", "reach", "metres", 8, 70),
             Attribute("colour temperature", "tint warmth", "kelvins", 2700, 6500),
             Attribute("hanging weight", "rigged mass", "kilograms", 4, 45),
-            Attribute("cooling time", "rest delay", "minutes", 3, 25),
+            Attribute("cooling time", "rest pause", "minutes", 3, 25),
             Attribute("channel count", "control footprint", "addresses", 6, 48),
         ],
         "gobo wheel, barn door, yoke clamp, lens ring, gel frame, iris blade",
-        "Fit a safety bond.; Let it rest flat.; Dust it weekly.; Rig it with care.",
+        "Fit a safety bond.; Store it upright.; Dust it weekly.; Rig it with care.",
     ),
 )
 
