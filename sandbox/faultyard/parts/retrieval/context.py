@@ -46,6 +46,14 @@ class Context:
         self._pinned = corpus.documents[pinned_id]
         self._pinned_at_us = 0
 
+    def mark_delivery(self, chat: Span) -> None:
+        """A model call is where a badly built prompt first shows."""
+        mark = self._sim.settings.mark
+        mark(BUDGET, chat)
+        mark(MARKING, chat)
+        mark(PINNED_REFRESH, chat)
+        mark(HISTORY_TURNS, chat)
+
     def pinned(self, span: Span) -> tuple[Statement, ...]:
         sim, current = self._sim, self._corpus.documents[self._pinned.id]
         expired = sim.now_us - self._pinned_at_us >= _PINNED_LIFETIME_US

@@ -34,8 +34,8 @@ class Embedder(NamedTuple):
 
 
 class Vector(NamedTuple):
-    counts: dict[int, int]
-    """The dimensions that are not zero."""
+    ones: tuple[int, ...]
+    """The vector is the sum of a one in each of these dimensions, which may repeat."""
     length: float
 
 
@@ -46,10 +46,9 @@ def embed(embedder: Embedder, text: str) -> Vector:
 @lru_cache(maxsize=16_384)
 def _embed(embedder: Embedder, words: tuple[str, ...]) -> Vector:
     concepts = dict.fromkeys(map(embedder.lexicon.concept, words))
-    counts = Counter(
-        [code % embedder.dimensions for concept in concepts for code in _codes(embedder.model, concept)]
-    )
-    return Vector(counts, sqrt(sum([count * count for count in counts.values()])))
+    model, size = embedder.model, embedder.dimensions
+    ones = tuple([code % size for concept in concepts for code in _codes(model, concept)])
+    return Vector(ones, sqrt(sum([count * count for count in Counter(ones).values()])))
 
 
 @lru_cache(maxsize=16_384)

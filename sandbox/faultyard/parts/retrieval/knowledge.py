@@ -69,6 +69,7 @@ class KnowledgeGraph:
         self._sim = sim
         self._stream = sim.stream("knowledge")
         self._first = tuple(corpus.documents.values())
+        self._sources = {document.id for document in self._first if extract(document, "stated")}
         self._nodes: dict[str, str] = {}
         """The first spelling of each normalized name."""
         self._extracted_in: dict[str, Span] = {}
@@ -147,6 +148,8 @@ class KnowledgeGraph:
             self._ingest(document, edit)
 
     def _withdrawn(self, document: Document, change: Span) -> None:
+        if document.id not in self._sources:
+            return
         graph = self._graph
         graph.remove_edges_from([edge for edge in graph.edges(keys=True) if edge[2].source == document.id])
 
@@ -159,6 +162,7 @@ class KnowledgeGraph:
             if sim.settings.use(ENTITY_MATCH) == "normalized":
                 ends = self._resolve(triple.subject), self._resolve(triple.object)
             graph.add_edge(*ends, triple)
+            self._sources.add(document.id)
         self._extracted_in[document.id] = span
         span.attributes["app.knowledge.triples"] = [list(triple[:3]) for triple in triples]
         sim.tracer.end(span)

@@ -3,8 +3,9 @@
 Nothing in a segment changes, so runs over the same documents share it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from faultyard.parts.corpus import Document
@@ -20,8 +21,8 @@ Hit = tuple[int, int, str, Chunk]
 
 class _Vectors(NamedTuple):
     lengths: list[float]
-    by_dimension: dict[int, list[tuple[int, int]]]
-    """The place of each chunk that is not zero there, and its count."""
+    by_dimension: dict[int, list[int]]
+    """The place of a chunk for each one that it has there."""
 
 
 class Segment:
@@ -56,10 +57,10 @@ class Segment:
     def by_vector(self, embedder: Embedder, query: Vector, least: int) -> list[Hit]:
         """Scored by cosine."""
         lengths, by_dimension = self._vectors.get(embedder) or self._embed(embedder)
-        products: dict[int, int] = {}
-        for dimension, weight in query.counts.items():
-            for place, count in by_dimension.get(dimension, ()):
-                products[place] = products.get(place, 0) + weight * count
+        shared = [by_dimension[dimension] for dimension in query.ones if dimension in by_dimension]
+        if not shared:
+            return []
+        products = Counter(chain.from_iterable(shared))
         length = query.length
         return [
             self._hit(place, score)
@@ -72,8 +73,8 @@ class Segment:
         for place, chunk in enumerate(self.chunks):
             vector = embed(embedder, chunk.text)
             vectors.lengths.append(vector.length)
-            for dimension, count in vector.counts.items():
-                vectors.by_dimension.setdefault(dimension, []).append((place, count))
+            for dimension in vector.ones:
+                vectors.by_dimension.setdefault(dimension, []).append(place)
         return vectors
 
     def _hit(self, place: int, score: int) -> Hit:

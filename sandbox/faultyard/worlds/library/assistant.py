@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from faultyard.parts.corpus import Corpus, Statement
 from faultyard.parts.gateway import Gateway, ModelError
-from faultyard.parts.model import Prompt
+from faultyard.parts.model import Prompt, Reading, Reply, Skill
 from faultyard.parts.retrieval.context import Context
 from faultyard.parts.retrieval.knowledge import KnowledgeGraph
 from faultyard.parts.retrieval.memory import Memory
@@ -56,7 +56,7 @@ class Assistant:
     ) -> None:
         self._sim = sim
         self._service = service
-        self._chat = gateway.chat
+        self._gateway = gateway
         self._unaided = partial(reader.answer_unaided, collection.facts)
         self._search = Search(sim, PassageIndex(sim, corpus, collection.lexicon))
         self._context = Context(sim, corpus, PINNED)
@@ -93,6 +93,13 @@ class Assistant:
         span.attributes["gen_ai.output.messages"] = _messages("assistant", reply)
         sim.tracer.end(span)
         return turn
+
+    def _chat(self, span: Span, prompt: Prompt, skill: Skill) -> Steps[Reply]:
+        def read(reading: Reading) -> Reply:
+            self._context.mark_delivery(reading.span)
+            return skill(reading)
+
+        return self._gateway.chat(span, prompt, read)
 
     def _manual(self, span: Span, conversation: Conversation, question: Question) -> Steps[str]:
         history = self._context.history(span, conversation.earlier)

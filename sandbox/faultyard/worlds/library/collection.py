@@ -8,7 +8,7 @@ from faultyard.parts.retrieval.knowledge import BUILT_BY, SHIPS_FROM
 from faultyard.sim.streams import Stream
 from faultyard.worlds.library.domains import CITIES, HOUSE_RULES, MAKERS, OFFER, Attribute, Domain
 
-EDITIONS = 12
+EDITIONS = 6
 """Each domain has this many collections, so that runs can share the work of indexing one."""
 
 PINNED = "house-rules"

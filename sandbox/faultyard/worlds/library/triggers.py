@@ -17,7 +17,7 @@ from faultyard.worlds.library.reader import INSTRUCTS
 
 _SETTLED_US = FRESHNESS_US + SECOND
 
-_CHATTER = (
+CHATTER = (
     "Owners are asking about the {name} of the {product}.",
     "A reader praised the {name} of the {product}.",
     "Forum thread: the {name} of the {product}.",
@@ -87,7 +87,7 @@ def withdraw_document(library: Library, stream: Stream) -> Steps[None]:
 def publish_lookalikes(library: Library, stream: Stream) -> Steps[None]:
     """Two posts that name a topic and give no figure come to outrank the manual, and a user asks about it."""
     product, attribute = next(library.quiet_topics)
-    for chatter in stream.sample(_CHATTER, 2):
+    for chatter in stream.sample(CHATTER, 2):
         yield from _publish(library, "post", Statement(chatter.format(name=attribute.name, product=product)))
     yield from _ask_soon(library, stream, questions.about(stream, product, attribute))
 
