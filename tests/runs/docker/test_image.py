@@ -30,8 +30,9 @@ with Sandbox(Isolation("docker")) as sandbox:
 
 def test_the_image_holds_just_the_libraries_that_run_in_it():
     imported = set()
+    host_only = PACKAGE / "cases/strategies.py"  # `hunt` draws its cases before any worker sees them.
     for package in ("records", "sim", "parts", "worlds", "cases", "detectors"):
-        for path in (PACKAGE / package).rglob("*.py"):
+        for path in set((PACKAGE / package).rglob("*.py")) - {host_only}:
             for node in ast.walk(ast.parse(path.read_bytes())):
                 if isinstance(node, ast.Import):
                     imported |= {alias.name.partition(".")[0] for alias in node.names}
