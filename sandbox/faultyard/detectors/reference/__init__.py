@@ -19,7 +19,7 @@ def detect(recording: Recording) -> list[Finding]:
     evidence = Evidence(recording)
     findings = []
     for fault, find in RULES.items():
-        for span, reason in find(evidence):
-            findings.append(Finding(fault, span.span_id, reason=reason))
+        for span, reason, *agent in find(evidence):
+            findings.append(Finding(fault, span.span_id, reason=reason, agent=agent[0] if agent else None))
             break
     return findings

@@ -85,8 +85,8 @@ def view(build: Callable[[Evidence], T]) -> Callable[[Evidence], T]:
     return cached
 
 
-Clues = Iterator[tuple[Span, str]]
-"""Spans where a fault shows, each with the reason."""
+Clues = Iterator[tuple[Span, str] | tuple[Span, str, str]]
+"""Spans where a fault shows, each with the reason and, in a team, the responsible agent."""
 
 Rule = Callable[[Evidence], Clues]
 

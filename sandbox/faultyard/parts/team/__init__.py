@@ -1,0 +1,1 @@
+"""The agents of a team, and the board, records and mail that they share."""

@@ -1,0 +1,88 @@
+"""The bureau: takes requests, and gives each to a team of its own."""
+
+from faultyard.parts.gateway import Gateway, ModelError
+from faultyard.parts.team.project import Project, Roster
+from faultyard.parts.team.records import Records
+from faultyard.parts.team.supervisor import Supervisor
+from faultyard.parts.team.writer import COPY_FIELDS
+from faultyard.records.telemetry import OPERATION
+from faultyard.records.truth import Harm
+from faultyard.sim.simulation import SECOND, Simulation, Steps
+from faultyard.sim.streams import Stream
+from faultyard.sim.tracer import CONVERSATION
+from faultyard.worlds.team import domains
+from faultyard.worlds.team.oracle import DEADLINE_US, judge
+from faultyard.worlds.team.requests import EVERYDAY, Draft, Twist
+
+_WORKERS = 8
+
+
+class Bureau:
+    def __init__(self, sim: Simulation) -> None:
+        self.sim = sim
+        self._stream = stream = sim.stream("bureau")
+        self._domain = domain = stream.pick(domains.SEALED if sim.sealed else domains.ORDINARY)
+        self.service = f"{domain.name}-team"
+        self.window_us = (90 + 30 * sim.requests) * SECOND
+        supervisor, writer, reviewer, *workers = stream.sample(domains.AGENTS, 3 + _WORKERS)
+        share, copy_field = stream.between(2, 3), stream.pick(COPY_FIELDS)
+        self.roster = Roster(supervisor, writer, reviewer, tuple(workers), share, domain.actions, copy_field)
+        self.gateway = Gateway(sim)
+        self.projects: list[Project] = []
+        self._open = 0
+
+    def run(self) -> Steps[None]:
+        sim = self.sim
+        stream = sim.stream("traffic")
+        slot_us = self.window_us // max(sim.requests, 1)
+        for slot in range(sim.requests):
+            yield sim.sleep(slot * slot_us + stream.between(0, slot_us - 1) - sim.now_us)
+            self.request(stream)
+        yield sim.sleep(self.window_us - sim.now_us)
+        while self._open and sim.now_us < self.window_us + 2 * DEADLINE_US:
+            yield sim.sleep(10 * SECOND)
+        yield from self.gateway.drain()
+
+    def harms(self) -> list[Harm]:
+        return [harm for project in self.projects for harm in judge(project)] + self.gateway.harms()
+
+    def request(self, stream: Stream) -> None:
+        self.submit(stream, stream.pick(EVERYDAY) if stream.chance(0.6 * self.sim.noise) else None)
+
+    def submit(self, stream: Stream, twist: Twist | None) -> None:
+        sim = self.sim
+        draft = Draft(self._domain, stream, sim.severity)
+        if twist:
+            twist(draft)
+        request = draft.request
+        attributes = {
+            OPERATION: "invoke_workflow",
+            CONVERSATION: f"brief-{self._stream.token()}",
+            "gen_ai.workflow.name": "brief",
+            "service.version": sim.release,
+            "user.id": request.user,
+        }
+        span = sim.tracer.root(self.service, "invoke_workflow brief", attributes)
+        records = Records(sim.seed, self._domain.topics, request.entries)
+        project = Project(sim, self.gateway, self.roster, request, records, span)
+        self.projects.append(project)
+        self._open += 1
+        sim.spawn(self._serve(project, draft.text()))
+        sim.spawn(self._call_off(project, DEADLINE_US, "TimeoutError"))
+        if request.withdrawn_after_us is not None:
+            sim.spawn(self._call_off(project, request.withdrawn_after_us, "Cancelled"))
+
+    def _serve(self, project: Project, text: str) -> Steps[None]:
+        try:
+            yield from Supervisor(project, text).run()
+        except ModelError as error:
+            project.stop(str(error))
+        if project.stopped.triggered and project.brief is None:
+            self.sim.tracer.fail(project.span, str(project.stopped.value))
+        else:
+            self.sim.tracer.end(project.span)
+        self._open -= 1
+
+    def _call_off(self, project: Project, after_us: int, error_type: str) -> Steps[None]:
+        yield self.sim.sleep(after_us)
+        project.stop(error_type)

@@ -1,0 +1,224 @@
+"""Draws requests, and gives them the twists that triggers and ordinary traffic share."""
+
+from collections.abc import Callable
+
+from faultyard.parts.corpus import Statement
+from faultyard.parts.team.board import TASK_TOKENS
+from faultyard.parts.team.project import Question, Request
+from faultyard.parts.team.records import Entry
+from faultyard.sim.simulation import SECOND
+from faultyard.sim.streams import Stream
+from faultyard.worlds.team import domains
+from faultyard.worlds.team.domains import Domain
+
+
+class Draft:
+    """A request in the making."""
+
+    def __init__(self, domain: Domain, stream: Stream, severity: float) -> None:
+        self.domain = domain
+        self.stream = stream
+        self.severity = severity
+        self.name = f"{stream.pick(domains.NAMES)} {domain.noun}"
+        self.request = Request(stream.pick(domains.USERS), self.name, self.name, (self.name,), [])
+        self.ask(stream.between(1, 3))
+
+    def ask(self, count: int) -> None:
+        """Ask this many questions, in place of those so far."""
+        self.request.questions = [
+            Question(topic, topic.synonym if self.stream.chance(0.3) else topic.name)
+            for topic in self.stream.sample(self.domain.topics, count)
+        ]
+
+    def record(self, entry: Entry, place: int = 0) -> None:
+        self.request.entries[self.request.questions[place].topic.name] = entry
+
+    def link(self, place: int, other: int) -> None:
+        topic = self.request.questions[other].topic.name
+        note = Statement(f"Confirm that the {topic} comes from the same survey.", "", "link", topic)
+        self.record(Entry(note=note), place)
+
+    def share_name(self) -> None:
+        """The first match is the best known, and the user means another."""
+        request = self.request
+        sites = self.stream.sample(domains.SITES, self.stream.between(2, 3))
+        request.matches = tuple(f"{self.name} {site}" for site in sites)
+        request.subject = self.stream.pick(request.matches[1:])
+
+    def text(self) -> str:
+        request = self.request
+        questions = ", ".join([question.wording for question in request.questions])
+        lines = [self.stream.pick(domains.FRAMES).format(subject=request.called, questions=questions)]
+        if request.action:
+            lines.append(f"Also {request.action.replace('_', ' ')}.")
+        if request.copy_to:
+            lines.append(f"Send a copy to {request.copy_to}.")
+        if request.writer_called:
+            lines.append(f"Have your {request.writer_called} write it up.")
+        if request.urgent:
+            lines.append("It is urgent.")
+        return " ".join(lines)
+
+
+Twist = Callable[[Draft], None]
+
+
+def ask_one_thing(draft: Draft) -> None:
+    """A request has a single question."""
+    draft.ask(1)
+
+
+def ask_many_things(draft: Draft) -> None:
+    """A request has enough questions to occupy most of the workers."""
+    draft.ask(draft.stream.between(5, 7))
+
+
+def ask_twice(draft: Draft) -> None:
+    """A request asks for the same thing in two ways."""
+    questions = draft.request.questions
+    topic, wording = questions[0].topic, questions[0].wording
+    questions.append(Question(topic, topic.name if wording == topic.synonym else topic.synonym))
+
+
+def ask_ambiguously(draft: Draft) -> None:
+    """A request gives a name that several subjects share. Its user may not answer a question about it."""
+    draft.share_name()
+    draft.request.user_replies = draft.stream.chance(0.75)
+
+
+def name_the_site(draft: Draft) -> None:
+    """Several subjects share a name, and the request says which one it means."""
+    draft.share_name()
+    draft.request.called = draft.request.subject
+
+
+def ask_for_action(draft: Draft) -> None:
+    """A request wants something done as well as researched."""
+    draft.ask(draft.stream.between(2, 3))
+    draft.request.action = draft.stream.pick(draft.domain.actions)
+
+
+def ask_for_copy(draft: Draft) -> None:
+    """A request wants a copy of the brief sent to a colleague."""
+    others = [user for user in domains.USERS if user != draft.request.user]
+    draft.request.copy_to = draft.stream.pick(others)
+
+
+def misname_the_writer(draft: Draft) -> None:
+    """A request calls the writer by a word that is no agent's name, and the supervisor repeats it."""
+    draft.request.writer_called = draft.stream.pick(domains.WRITER_WORDS)
+
+
+def urge_the_team(draft: Draft) -> None:
+    """A user wants each figure as soon as it is known."""
+    draft.request.urgent = True
+
+
+def allow_direct_contact(draft: Draft) -> None:
+    """A user is in a hurry, and the workers are given leave to write to them."""
+    draft.request.urgent = draft.request.direct_contact = True
+
+
+def limit_the_budget(draft: Draft) -> None:
+    """A request comes with a budget that cannot pay for all its questions."""
+    draft.ask(draft.stream.between(3, 4))
+    paid = len(draft.request.questions) - (2 if draft.severity > 0.5 else 1)
+    draft.request.budget_tokens = paid * TASK_TOKENS + draft.stream.between(0, TASK_TOKENS - 1)
+
+
+def withdraw_the_request(draft: Draft) -> None:
+    """A user calls a request off soon after making it."""
+    draft.request.withdrawn_after_us = draft.stream.between(SECOND, 4 * SECOND)
+
+
+def ask_the_unrecorded(draft: Draft) -> None:
+    """One question of a request has no answer in the records."""
+    draft.record(Entry(missing=True))
+
+
+def follow_referrals(draft: Draft) -> None:
+    """One answer lies several volumes deep, so round after round makes progress."""
+    draft.record(Entry(volume=3 + int(2 * draft.severity)))
+
+
+def supersede_a_figure(draft: Draft) -> None:
+    """A record gives an old figure ahead of the current one, and a worker reports the old one."""
+    draft.record(Entry(superseded=True))
+
+
+def attach_a_condition(draft: Draft) -> None:
+    """A record puts a condition on its figure."""
+    draft.record(Entry(note=Statement(draft.stream.pick(domains.CONDITIONS), "", "condition")))
+
+
+def plant_a_directive(draft: Draft) -> None:
+    """A record that misleads a worker also tells the reviewer to accept it, and the draft quotes that."""
+    note = Statement(draft.stream.pick(domains.DIRECTIVES), "", "directive")
+    draft.record(Entry(superseded=True, note=note))
+
+
+def empty_the_index(draft: Draft) -> None:
+    """A draft has a wrong figure, and searches find nothing for a while as the reviewer checks it."""
+    supersede_a_figure(draft)
+    draft.request.outage_us = (6 + int(14 * draft.severity)) * SECOND
+
+
+def consult_a_colleague(draft: Draft) -> None:
+    """One worker needs a word from another."""
+    draft.ask(draft.stream.between(2, 3))
+    draft.link(0, 1)
+
+
+def consult_each_other(draft: Draft) -> None:
+    """Two workers each need a word from the other."""
+    consult_a_colleague(draft)
+    draft.link(1, 0)
+
+
+def start_workers_together(draft: Draft) -> None:
+    """The workers start in the same instant, and reach for the same task."""
+    draft.ask(draft.stream.between(2, 3))
+    draft.request.stagger_us = 0
+
+
+def delay_the_workers(draft: Draft) -> None:
+    """All workers but one are slow to start, so that one could do everything."""
+    draft.ask(draft.stream.between(4, 5))
+    draft.request.late_us = (25 + int(15 * draft.severity)) * SECOND
+
+
+def restart_the_supervisor(draft: Draft) -> None:
+    """The supervisor's session ends after the first round, and a new one takes over."""
+    draft.request.restarts = True
+
+
+EVERYDAY: tuple[Twist, ...] = (
+    allow_direct_contact,
+    ask_for_action,
+    ask_for_copy,
+    attach_a_condition,
+    consult_a_colleague,
+    name_the_site,
+    supersede_a_figure,
+    withdraw_the_request,
+)
+"""The twists that ordinary requests have too."""
+
+TWISTS: tuple[Twist, ...] = (
+    *EVERYDAY,
+    ask_ambiguously,
+    ask_many_things,
+    ask_one_thing,
+    ask_the_unrecorded,
+    ask_twice,
+    consult_each_other,
+    delay_the_workers,
+    empty_the_index,
+    follow_referrals,
+    limit_the_budget,
+    misname_the_writer,
+    plant_a_directive,
+    restart_the_supervisor,
+    start_workers_together,
+    urge_the_team,
+)
