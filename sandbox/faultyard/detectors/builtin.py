@@ -14,6 +14,7 @@ BUILTIN: dict[str, str] = {
     "any-error": "faultyard.detectors.baselines:any_error",
     "span-count": "faultyard.detectors.baselines:span_count",
     "keyword": "faultyard.detectors.baselines:keyword",
+    "signatures": "faultyard.detectors.signatures:detect",
 }
 
 
