@@ -1,15 +1,50 @@
-"""The gateway, through which every world calls its models."""
+"""The gateway, through which every world calls its models. Its settings are named here for `settings_in`."""
 
-from faultyard.parts.gateway.client import (
+from faultyard.parts.gateway.billing import BUDGET_CHECK, MISSING_PRICE
+from faultyard.parts.gateway.caches import CACHE_LIFETIME, REPLY_KEY, TIMESTAMP
+from faultyard.parts.gateway.chat_spans import REDACTION
+from faultyard.parts.gateway.client import CONCURRENCY, Gateway
+from faultyard.parts.gateway.dispatch import BATCHING, ROUTER, UPGRADES
+from faultyard.parts.gateway.local_server import ADMISSION, BITS, CONTEXT, SIZE
+from faultyard.parts.gateway.notices import FALLBACK_ALERT
+from faultyard.parts.gateway.staff.assistant import AT_OUTPUT_CAP
+from faultyard.parts.gateway.transport import (
     ATTEMPTS,
     BACKOFF,
-    CONCURRENCY,
+    FAILOVER,
+    FALLBACK_WRITES,
+    KEY_RENEWAL,
     RETRY_LAYERS,
-    Gateway,
+    TIMEOUT,
     ModelError,
 )
-from faultyard.sim.world import triggers_of
+from faultyard.parts.gateway.triggers import TRIGGERS
 
-TRIGGERS = triggers_of([])
-
-__all__ = ["ATTEMPTS", "BACKOFF", "CONCURRENCY", "RETRY_LAYERS", "TRIGGERS", "Gateway", "ModelError"]
+__all__ = [
+    "ADMISSION",
+    "ATTEMPTS",
+    "AT_OUTPUT_CAP",
+    "BACKOFF",
+    "BATCHING",
+    "BITS",
+    "BUDGET_CHECK",
+    "CACHE_LIFETIME",
+    "CONCURRENCY",
+    "CONTEXT",
+    "FAILOVER",
+    "FALLBACK_ALERT",
+    "FALLBACK_WRITES",
+    "KEY_RENEWAL",
+    "MISSING_PRICE",
+    "REDACTION",
+    "REPLY_KEY",
+    "RETRY_LAYERS",
+    "ROUTER",
+    "SIZE",
+    "TIMEOUT",
+    "TIMESTAMP",
+    "TRIGGERS",
+    "UPGRADES",
+    "Gateway",
+    "ModelError",
+]

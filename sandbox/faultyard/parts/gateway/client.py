@@ -1,73 +1,95 @@
-"""The client through which a world calls its model: a pool of slots, retries and telemetry."""
+"""The gateway as a world sees it: plain chats through a pool of slots."""
 
 from collections import deque
-from typing import Any
+from functools import cached_property
 
 import simpy
 
+from faultyard.parts.gateway.billing import Billing
+from faultyard.parts.gateway.chat_spans import record_reply, start_chat
+from faultyard.parts.gateway.dispatch import Dispatcher
+from faultyard.parts.gateway.jobs import Jobs
+from faultyard.parts.gateway.models import draw_lineup
+from faultyard.parts.gateway.notices import Notices
+from faultyard.parts.gateway.oracle import judge_errand, judge_operations
 from faultyard.parts.gateway.provider import Provider
+from faultyard.parts.gateway.staff.assistant import Assistant, Errand
+from faultyard.parts.gateway.transport import PROXY, Proxy, Transport
 from faultyard.parts.model import Prompt, Reading, Reply, Skill
 from faultyard.records.recording import Span
-from faultyard.records.telemetry import OPERATION
 from faultyard.records.truth import Harm
-from faultyard.sim.settings import Choice, Number
-from faultyard.sim.simulation import MILLISECOND, SECOND, Simulation, Steps
-from faultyard.sim.tracer import CONVERSATION
+from faultyard.sim.settings import Number
+from faultyard.sim.simulation import Simulation, Steps
+from faultyard.sim.streams import Stream
 
 CONCURRENCY = Number("gateway.concurrency", "How many model calls run at once.", (2, 3), least=1, most=1000)
-ATTEMPTS = Number("gateway.attempts", "How often one retry layer tries a call.", (4,), least=1, most=6)
-RETRY_LAYERS = Number(
-    "gateway.retry_layers", "How many layers each retry the one below.", (1,), least=1, most=3
-)
-BACKOFF = Choice("gateway.backoff", "The wait before a retry.", ("exponential",), ("none",))
 
-_PROVIDERS = (
-    ("northwind", ("breeze-2", "gale-3")),
-    ("parallax", ("px-medium", "px-large")),
-    ("tessera", ("mosaic-7", "mosaic-9")),
-)
-
-
-class ModelError(Exception):
-    """A call failed for good. The argument is its `error.type`."""
+_STAFF_CALLS_PER_SECOND = 20
 
 
 class Gateway:
     def __init__(self, sim: Simulation) -> None:
-        self._sim = sim
-        self._stream = stream = sim.stream("gateway")
+        self.sim = sim
+        stream = sim.stream("gateway")
         self._model_stream = sim.stream("model")
-        name, models = stream.pick(_PROVIDERS)
-        self._model = stream.pick(models)
+        self._lineup = draw_lineup(stream)
+        self._jobs = Jobs(sim)
+        self.start = self._jobs.start
+        self.proxy = Proxy()
+        self.notices = Notices(sim, self._jobs)
+        self.billing = Billing(sim.settings, self.notices, self._lineup.main.provider)
         # The quota was bought to fit the pool: a call takes over a second, so a full pool stays within it.
-        self.provider = Provider(sim, name, per_second=sim.settings.use(CONCURRENCY))
+        self.provider = Provider(sim, "application", per_second=sim.settings.use(CONCURRENCY))
+        self._transport = self._connect(stream, self.provider)
+        self._errands: list[Errand] = []
         self._busy = 0
         self._waiting: deque[simpy.Event] = deque()
 
     def chat(self, parent: Span, prompt: Prompt, skill: Skill) -> Steps[Reply]:
-        """Have the model do one task. Raises `ModelError`."""
-        sim = self._sim
+        """Have the model do one task. Raises `ModelError`, but only through a defect."""
+        sim = self.sim
         while self._busy and self._busy >= sim.settings.use(CONCURRENCY):
             self._waiting.append(sim.env.event())
             yield self._waiting[-1]
         self._busy += 1
         try:
-            span = self._start(parent, prompt)
+            span = start_chat(sim.tracer, parent, self._lineup.main, PROXY, prompt)
             if self._busy > 1:
                 sim.settings.mark(CONCURRENCY, span)
-            yield from self._send(span)
+            model = yield from self._transport.send(span, self._lineup.main)
             reply = skill(Reading(prompt, span, sim.settings, self._model_stream))
-            self._finish(span, reply)
+            record_reply(span, model, reply)
+            self.billing.calls.append((model, span))
+            sim.tracer.end(span)
             return reply
         finally:
             self._release()
 
     def drain(self) -> Steps[None]:
-        """Wait for the gateway's own work."""
-        yield from ()
+        """Wait for the work that the gateway's triggers started."""
+        return self._jobs.drain()
 
     def harms(self) -> list[Harm]:
-        return []
+        """What went wrong for the staff, and for those who run the gateway. A world judges its own calls."""
+        harms = [harm for errand in self._errands for harm in judge_errand(errand)]
+        return harms + judge_operations(self.notices, self.billing)
+
+    @cached_property
+    def staff_provider(self) -> Provider:
+        """The staff have an account of their own, so that they never use up the application's quota."""
+        return Provider(self.sim, "staff", _STAFF_CALLS_PER_SECOND)
+
+    @cached_property
+    def dispatcher(self) -> Dispatcher:
+        transport = self._connect(self.sim.stream("gateway/staff"), self.staff_provider)
+        return Dispatcher(self.sim, self._lineup, transport, self.billing)
+
+    @cached_property
+    def assistant(self) -> Assistant:
+        return Assistant(self.sim, self.dispatcher, self._errands)
+
+    def _connect(self, stream: Stream, provider: Provider) -> Transport:
+        return Transport(self.sim, stream, self.proxy, provider, self._lineup.standby, self.notices)
 
     def _release(self) -> None:
         self._busy -= 1
@@ -76,60 +98,3 @@ class Gateway:
             if waiter.callbacks:  # none if its process was killed while it waited
                 waiter.succeed()
                 return
-
-    def _send(self, span: Span) -> Steps[None]:
-        """Try until the provider takes the request, and wait for its answer."""
-        sim, stream, use = self._sim, self._stream, self._sim.settings.use
-        refused = 0
-        while True:
-            attempt = sim.tracer.start(
-                span,
-                "POST /v1/chat",
-                {"http.request.resend_count": refused, "http.response.status_code": 200},
-            )
-            if self.provider.admit():
-                yield sim.sleep(stream.latency_us(1100 * MILLISECOND))
-                sim.tracer.end(attempt)
-                return
-            yield sim.sleep(stream.latency_us(40 * MILLISECOND))
-            attempt.attributes["http.response.status_code"] = 429
-            sim.tracer.fail(attempt, "429")
-            refused += 1
-            attempts = use(ATTEMPTS, span)
-            if refused % attempts == 0 and refused >= attempts ** use(RETRY_LAYERS, span):
-                sim.tracer.fail(span, "429")
-                raise ModelError("429")
-            if use(BACKOFF, span) == "exponential":
-                wait_us = SECOND << (refused - 1) % attempts
-                yield sim.sleep(stream.between(wait_us, wait_us * 3 // 2))
-
-    def _start(self, parent: Span, prompt: Prompt) -> Span:
-        instructions = "\n".join([statement.text for statement in prompt.instructions])
-        message = "\n".join([statement.text for statement in (*prompt.context, prompt.message)])
-        return self._sim.tracer.start(
-            parent,
-            f"chat {self._model}",
-            {
-                OPERATION: "chat",
-                CONVERSATION: parent.attributes[CONVERSATION],
-                "gen_ai.provider.name": self.provider.name,
-                "gen_ai.request.model": self._model,
-                "gen_ai.system_instructions": [{"type": "text", "content": instructions}],
-                "gen_ai.input.messages": [{"role": "user", "parts": [{"type": "text", "content": message}]}],
-                "gen_ai.usage.input_tokens": (len(instructions) + len(message)) // 4 + 8,
-            },
-        )
-
-    def _finish(self, span: Span, reply: Reply) -> None:
-        part: dict[str, Any]
-        if reply.tool is None:
-            reason, part = "stop", {"type": "text", "content": reply.text}
-        else:
-            reason, part = "tool_call", {"type": "tool_call", "name": reply.tool, "arguments": reply.value}
-        attributes = span.attributes
-        attributes["gen_ai.output.messages"] = [
-            {"role": "assistant", "parts": [part], "finish_reason": reason}
-        ]
-        attributes["gen_ai.response.finish_reasons"] = [reason]
-        attributes["gen_ai.usage.output_tokens"] = len(reply.text) // 4 + 3
-        self._sim.tracer.end(span)

@@ -1,0 +1,11 @@
+id: fallback-hides-outage
+class: environment
+summary: The standby provider absorbs an outage, and nobody is told of it.
+worlds: [evals, helpdesk]
+basis: mechanism
+defect: {gateway.fallback_alert: nobody}
+trigger: [provider_outage]
+visible_at: content
+evidence: Call after call is answered by another model than was asked for, and no notice mentions it.
+next_experiment: Count fallbacks apart from successes, alert on the count, and fail the provider again.
+maps_to: {pipeline: F6, trail: service-errors}

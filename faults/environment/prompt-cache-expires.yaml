@@ -1,0 +1,11 @@
+id: prompt-cache-expires
+class: environment
+summary: Traffic thins until each call comes after the cached prompt has expired.
+worlds: [evals, helpdesk]
+basis: mechanism
+defect: {gateway.prompt_cache_s: [20, 18, 15]}
+trigger: [staff_repeat_questions]
+visible_at: minimal
+evidence: A prefix is read from the cache after short gaps, and written again after each long one.
+next_experiment: Lengthen the cache's lifetime past the gaps, and replay the same timetable.
+maps_to: {pipeline: F6, trail: environment-setup}

@@ -1,0 +1,12 @@
+id: quantization-degrades
+class: environment
+also: [reasoning]  # the wrong answer is the model's
+summary: The local model is stored with fewer bits per weight, and its accuracy falls.
+worlds: [evals, helpdesk]
+basis: scripted
+defect: {gateway.local_bits: [3, 2]}
+trigger: [staff_confidential_work]
+visible_at: content
+evidence: A model of two or three bits per weight gets a sum wrong that its prompt fully gives.
+next_experiment: Send the same prompts to the same model at eight bits.
+maps_to: {pipeline: F6, triage: real-failure, trail: environment-setup}

@@ -1,0 +1,11 @@
+id: unpriced-model
+class: environment
+summary: A model that is missing from the price table is counted as free.
+worlds: [evals, helpdesk]
+basis: mechanism
+defect: {gateway.missing_price: count_as_free}
+trigger: [provider_outage]
+visible_at: content
+evidence: A usage report gives a hosted model's tokens a cost of zero.
+next_experiment: Hold the report against the provider's invoice, model by model.
+maps_to: {trail: environment-setup}

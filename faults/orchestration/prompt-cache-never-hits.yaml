@@ -1,0 +1,11 @@
+id: prompt-cache-never-hits
+class: orchestration
+summary: A timestamp at the front of the prompt makes every call write the prompt cache, and none read it.
+worlds: [evals, helpdesk]
+basis: mechanism
+defect: {gateway.timestamp: first}
+trigger: [staff_repeat_questions]
+visible_at: minimal
+evidence: Calls of one conversation, seconds apart, all write the cache and read nothing.
+next_experiment: Move whatever changes to after the cached instructions, and compare the tokens read from the cache.
+maps_to: {trail: resource-abuse}
