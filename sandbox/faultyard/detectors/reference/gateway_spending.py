@@ -1,7 +1,7 @@
 """Rules about what model calls cost."""
 
 from collections import defaultdict
-from itertools import pairwise
+from collections.abc import Iterator
 
 from faultyard.detectors.reference.content import arguments
 from faultyard.detectors.reference.evidence import CONVERSATION, Clues, Evidence, rule, view
@@ -18,35 +18,45 @@ _WASTED_WRITES = 3
 
 
 @view
-def _cached_conversations(evidence: Evidence) -> list[list[Span]]:
-    """The calls that used a prompt cache, by conversation and by the provider whose cache it was."""
-    found = defaultdict(list)
+def _cached_conversations(evidence: Evidence) -> list[tuple[list[Span], list[tuple[Span, int]]]]:
+    """Each conversation's calls that used a prompt cache, and those that found it empty again after a gap."""
+    conversations = defaultdict(list)
     for span in evidence.of("chat"):
         if _WRITTEN in span.attributes and (amount(span, _WRITTEN) or amount(span, _READ)):
-            found[text(span, CONVERSATION), text(span, "gen_ai.provider.name")].append(span)
-    return list(found.values())
+            conversations[text(span, CONVERSATION)].append(span)
+    return [(calls, list(_rewrites(calls))) for calls in conversations.values()]
+
+
+def _rewrites(calls: list[Span]) -> Iterator[tuple[Span, int]]:
+    # Each provider has a cache of its own.
+    last: dict[str, Span] = {}
+    for span in calls:
+        provider = text(span, "gen_ai.provider.name")
+        if provider in last and not amount(span, _READ):
+            yield span, span.start_us - last[provider].end_us
+        last[provider] = span
 
 
 @rule("prompt-cache-never-hits")
 def cache_is_written_and_never_read(evidence: Evidence) -> Clues:
-    for calls in _cached_conversations(evidence):
+    for calls, rewrites in _cached_conversations(evidence):
         if len(calls) >= _WASTED_WRITES and not any(amount(span, _READ) for span in calls):
-            for before, span in pairwise(calls):
-                if span.start_us - before.end_us < _SOON_US:
+            for span, gap_us in rewrites:
+                if gap_us < _SOON_US:
                     yield span, f"{len(calls)} calls wrote the cache and none read it, even seconds later"
 
 
 @rule("prompt-cache-expires")
 def cache_is_read_only_after_short_gaps(evidence: Evidence) -> Clues:
-    for calls in _cached_conversations(evidence):
+    for calls, rewrites in _cached_conversations(evidence):
         sizes = {amount(span, _READ) for span in calls}
-        rewrites = [
-            (span, span.start_us - before.end_us)
-            for before, span in pairwise(calls)
-            if not amount(span, _READ) and amount(span, _WRITTEN) in sizes
+        late = [
+            (span, gap_us)
+            for span, gap_us in rewrites
+            if gap_us >= _SOON_US and amount(span, _WRITTEN) in sizes
         ]
-        if len(rewrites) > 1 and all(gap_us >= _SOON_US for _, gap_us in rewrites):
-            span, gap_us = rewrites[0]
+        if len(late) > 1:
+            span, gap_us = late[0]
             yield span, f"a prefix that was read from the cache was written again {gap_us // SECOND} s later"
 
 

@@ -25,9 +25,9 @@ class Caller(Protocol):
 
 
 def provider_outage(application: Caller, stream: Stream) -> None:
-    """The main provider fails for about a minute: calls hang, are refused, or break off after acting."""
+    """The main provider fails for up to a minute: calls hang, are refused, or break off after acting."""
     gateway, errands = application.gateway, Errands(application.gateway.sim, stream)
-    duration_us = gateway.sim.scaled(45, 90) * SECOND
+    duration_us = gateway.sim.scaled(30, 60) * SECOND
     gateway.provider.break_down(duration_us)
     gateway.staff_provider.break_down(duration_us)
     rest = [errands.purchase(), errands.question(), errands.question()]
@@ -46,7 +46,9 @@ def platform_changes(application: Caller, stream: Stream) -> None:
         gateway.proxy.down_until_us = sim.now_us + sim.scaled(30, 75) * SECOND
         gateway.provider.key_expired = gateway.staff_provider.key_expired = True
         gateway.dispatcher.newest = gateway.dispatcher.newest.successor()
-        yield from _overlapping(gateway, stream, [errands.extraction() for _ in range(stream.between(1, 2))])
+        for pause_us in (stream.between(SECOND, 5 * SECOND), stream.between(55 * SECOND, 70 * SECOND)):
+            yield sim.sleep(pause_us)
+            yield from gateway.assistant.run(errands.extraction())
 
     _start(gateway, stream, changes())
     application.request(stream)
