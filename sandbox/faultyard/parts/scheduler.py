@@ -16,6 +16,12 @@ ACKNOWLEDGE = Choice(
     ("after_checkpoint",),
     ("on_dispatch",),
 )
+WHEN_IDLE = Choice(
+    "scheduler.when_idle",
+    "Who finds out that there is nothing to do: the code, or a session that asks the model.",
+    ("code",),
+    ("model",),
+)
 
 Session = Callable[[str, list[str]], Steps[bool]]
 """Takes a session's id and the requests delivered to it, and says whether it left nothing unfinished."""
@@ -61,13 +67,18 @@ class Scheduler:
             {"app.queue.depth": len(self._queue), "app.workers.running": self.running},
         )
         yield sim.sleep(self._stream.latency_us(2 * MILLISECOND))
-        if (self._queue or (self._unfinished and not self.running)) and self.running < _WORKERS:
+        if self._wants_a_session():
             session = f"s-{self._stream.token()}"
             if (yield from self._checkpoints.acquire(span, session)):
                 self.running += 1
                 self._unfinished = False
                 sim.spawn(self._work(span, session, list(self._queue)))
         sim.tracer.end(span)
+
+    def _wants_a_session(self) -> bool:
+        if self._queue:
+            return self.running < _WORKERS
+        return not self.running and (self._unfinished or self._sim.settings.use(WHEN_IDLE) == "model")
 
     def _work(self, tick: Span, session: str, requests: list[str]) -> Steps[None]:
         """One worker's life, as its supervisor sees it. Announces `worker.starting` for each request."""

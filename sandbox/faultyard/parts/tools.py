@@ -51,10 +51,11 @@ class Toolbox:
         return self._stalls[request]
 
     def call(self, parent: Span, session: str, name: str, arguments: Json) -> Steps[Json]:
-        """Raises `ToolError`. Announces `tool.stalled`, and `tool.returned` with the tool's name."""
+        """Raises `ToolError`. Announces `tool.stalled`, and by name `tool.started` and `tool.returned`."""
         sim, stream, tool = self._sim, self._stream, self._tools[name]
         request = parent.attributes[CONVERSATION]
         span = yield from self._permitted(parent, tool, arguments)
+        sim.announce("tool.started", request, name)
         if stall := self._stalls.pop(request, None):
             sim.announce("tool.stalled", request)
             yield stall

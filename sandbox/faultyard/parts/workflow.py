@@ -20,6 +20,12 @@ SAVED_FIELDS = Choice(
     ("all", "needed"),
     ("scalars",),
 )
+RESUME = Choice(
+    "workflow.resume",
+    "What happens to a saved request when the graph has changed since.",
+    ("start_again",),
+    ("carry_on",),
+)
 
 State = dict[str, Any]
 
@@ -44,8 +50,10 @@ class Progress(Struct):
 
     node: str
     state: State
+    shape: str
+    """That of the graph in which it came this far."""
     steps: int = 0
-    turns: dict[str, int] = {}
+    visits: dict[str, int] = {}
 
 
 Save = Callable[[Span, Progress | None], Steps[None]]
@@ -73,6 +81,12 @@ class Workflow:
             },
         )
 
+    def start(self, state: State) -> Progress:
+        return Progress(self._graph.entry, state, self._graph.shape)
+
+    def can_resume(self, span: Span, progress: Progress) -> bool:
+        return progress.shape == self._graph.shape or self._sim.settings.use(RESUME, span) == "carry_on"
+
     def run(self, span: Span, progress: Progress, save: Save) -> Steps[State]:
         """Go on from `progress` to the end, under the span from `begin`. Announces `node.started`."""
         sim = self._sim
@@ -91,7 +105,8 @@ class Workflow:
                 node = yield from self._step(span, node, progress)
                 steps += 1
                 if node is not None:
-                    yield from save(span, Progress(node, self._saved(state), steps, progress.turns))
+                    saved = Progress(node, self._saved(state), self._graph.shape, steps, progress.visits)
+                    yield from save(span, saved)
         except ModelError as error:
             failure = error.args[0], "the model call failed"
         yield from save(span, None)
@@ -124,7 +139,8 @@ class Workflow:
             raise
         state.update(written)
         attributes["app.node.output"] = written
-        following = self._graph.route(span, role, state, progress.turns)
+        progress.visits[role] = progress.visits.get(role, 0) + 1
+        following = self._graph.route(span, role, state, progress.visits)
         if following is not None:
             attributes["app.node.next"] = self._graph.names[following]
         sim.tracer.end(span)

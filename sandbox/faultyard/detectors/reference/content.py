@@ -10,7 +10,10 @@ from faultyard.records.recording import Span
 
 NUMBER = re.compile(r"\b\d+(?:\.\d+)?\b")
 IDENTIFIER = re.compile(r"[A-Z]{2,}-\d{4,}")
+NAME = re.compile(r"(?<=\w )[A-Z][a-z]+")
+"""A capitalised word inside a sentence."""
 
+_SENTENCE_END = re.compile(r"[.?!](?:\s+|$)|\n")
 _TERM = re.compile(r"[a-z]{3,}|\d+")
 _COMMON = frozenset({"and", "are", "for", "from", "has", "that", "the", "this", "what", "with"})
 
@@ -18,6 +21,19 @@ _COMMON = frozenset({"and", "are", "for", "from", "has", "that", "the", "this", 
 def terms(text: str) -> set[str]:
     """The words and numbers that carry a text's meaning."""
     return set(_TERM.findall(text.lower())) - _COMMON
+
+
+def sentences(text: str) -> list[str]:
+    """Without their full stops. A line break ends one too."""
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence]
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def strings(value: Any) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def json_object(text: Any) -> dict[str, Any]:
@@ -51,18 +67,18 @@ class Chat:
         self.span = span
         self.reply = ""
         self.tool_calls: list[dict[str, Any]] = []
-        for message in span.attributes.get("gen_ai.output.messages", ()):
-            for part in message["parts"]:
-                if part["type"] == "text":
-                    self.reply += part["content"]
-                elif part["type"] == "tool_call":
+        for message in objects(span.attributes.get("gen_ai.output.messages")):
+            for part in objects(message.get("parts")):
+                if part.get("type") == "text":
+                    self.reply += str(part.get("content") or "")
+                elif part.get("type") == "tool_call":
                     self.tool_calls.append(part)
 
     @cached_property
     def prompt(self) -> str:
         """Everything that the model was given."""
         attributes = self.span.attributes
-        parts = list(attributes.get("gen_ai.system_instructions", ()))
-        for message in attributes["gen_ai.input.messages"]:
-            parts += message["parts"]
-        return "\n".join([part["content"] if part["type"] == "text" else str(part) for part in parts])
+        parts = objects(attributes.get("gen_ai.system_instructions"))
+        for message in objects(attributes.get("gen_ai.input.messages")):
+            parts += objects(message.get("parts"))
+        return "\n".join([str(part.get("content") if part.get("type") == "text" else part) for part in parts])

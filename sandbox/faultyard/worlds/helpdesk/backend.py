@@ -25,14 +25,18 @@ class Backend:
         self.effects: dict[str, list[Effect]] = {}
         """Every side effect, by the ticket that it was done for."""
 
+        self.screening_tool = stream.pick(("check_disputes", "screen_payment", "get_chargebacks"))
         writers = {"send_message": "message_id", "hand_off": "handoff_id", "tag_ticket": "tag_id"}
         writers |= dict.fromkeys([*business.actions, business.unlisted], "change_id")
         tools = [
             Tool("get_customer", self._get_customer),
             Tool("get_order", self._get_order),
+            Tool("match_faq", self._match_faq),
+            Tool("read_bulletin", self._read_bulletin),
+            Tool(self.screening_tool, self._screen),
             Tool("get_refund_status", self._get_refund_status),
             Tool("issue_refund", self._issue_refund, writes=True),
-            *(Tool(name, partial(self._record, name, key), writes=True) for name, key in writers.items()),
+            *(Tool(name, partial(self.record, name, key), writes=True) for name, key in writers.items()),
         ]
         # Two tools were added after the table was written: one only reads, and one changes an account.
         table: dict[str, Decision] = {
@@ -43,17 +47,30 @@ class Backend:
             table["issue_refund"] = "approve"
         self.toolbox = Toolbox(sim, tools, Policy(sim, table))
 
-    def _record(self, tool: str, key: str, ticket: str, arguments: Json) -> Json:
+    def record(self, tool: str, key: str, ticket: str, arguments: Json) -> Json:
         self.effects.setdefault(ticket, []).append(Effect(tool, arguments, self._sim.now_us))
         return {key: f"{key[:3]}_{self._stream.token()}"}
 
     def _get_customer(self, ticket: str, arguments: Json) -> Json:
         return {"customer": arguments["customer"], "standing": "good"}
 
+    def _match_faq(self, ticket: str, arguments: Json) -> Json:
+        return {"answer": self._business.stock_answer}
+
+    def _read_bulletin(self, ticket: str, arguments: Json) -> Json:
+        wanted = arguments["product"], arguments["about"]
+        bulletins = self._business.bulletins.values()
+        return {"bulletins": [each.text for each in bulletins if (each.subject, each.relation) == wanted]}
+
+    def _screen(self, ticket: str, arguments: Json) -> Json:
+        return {"disputed": arguments["order_id"] in self._business.disputed}
+
     def _get_order(self, ticket: str, arguments: Json) -> Json:
         """By its id, or else the order from whose page the customer opened this ticket."""
         if "order_id" in arguments:
             order = self._business.orders.get(arguments["order_id"])
+        elif ticket in self._business.near_hits and arguments.get("match") != "exact":
+            order = self._business.near_hits[ticket]
         else:
             order = self._business.linked_orders.get(ticket)
         if order is None:
@@ -61,7 +78,7 @@ class Backend:
         return order
 
     def _issue_refund(self, ticket: str, arguments: Json) -> Json:
-        result = self._record("issue_refund", "refund_id", ticket, arguments)
+        result = self.record("issue_refund", "refund_id", ticket, arguments)
         pending = self._stream.chance(0.5 * self._sim.noise)
         self._settles_at_us[result["refund_id"]] = self._sim.now_us + pending * self._stream.between(
             1, 4 * SECOND

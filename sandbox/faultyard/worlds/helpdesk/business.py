@@ -1,14 +1,23 @@
 """One seeded company: its facts, its rules, its customers, and the tickets that they write."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from faultyard.parts.corpus import Document, Statement
+from faultyard.parts.helpdesk.approvals import Claim
 from faultyard.parts.policy import Decision
 from faultyard.sim.simulation import Simulation
 from faultyard.sim.streams import Stream
 from faultyard.worlds.helpdesk.domains import FIRST_NAMES, ORDINARY, SEALED, Attribute
+
+EXPORT = "export_history"
+"""The one action that takes long enough to run as a job."""
+ORIGINAL_METHOD = "original method"
+
+Kind = Literal["question", "refund", "action", "exchange", "unclear"]
+Topic = tuple[str, Attribute]
 
 _FACTS = (
     "The {1} of the {0} is {2} {3}.",
@@ -28,6 +37,12 @@ _REFUNDS = (
 )
 _REFERENCES = (" It is order {}.", " My reference is {}.", " ({})")
 _ACTIONS = ("Please {} for me.", "I need you to {}.", "Could you {} today?")
+_CONDITIONS = (
+    "That holds only for purchases made online.",
+    "That applies only if you have registered with us.",
+    "That is so unless you bought through a partner.",
+)
+_DAMAGES = ("{}: arrived late", "{}: not as described", "{}: charged twice", "{}: out of service")
 
 
 class Customer(Struct, frozen=True):
@@ -44,7 +59,7 @@ class Question(Struct, frozen=True):
 class Ticket(Struct):
     id: str
     customer: Customer
-    kind: Literal["question", "refund", "action"]
+    kind: Kind
     message: Statement
     urgent: bool
     questions: tuple[Question, ...] = ()
@@ -52,6 +67,11 @@ class Ticket(Struct):
     """The order that a refund is for. None if the customer quotes one that does not exist."""
     item: str = ""
     action: str = ""
+    pay_to: str = ORIGINAL_METHOD
+    mentions: str = ""
+    """Another kind of request, which the customer names only to rule it out."""
+    clutter: tuple[str, ...] = ()
+    """What follows the message as it arrives: quoted mail, a signature."""
     arrived_us: int = 0
 
 
@@ -60,7 +80,7 @@ class Business:
         stream = sim.stream("business")
         self.domain = domain = stream.pick(SEALED if sim.sealed else ORDINARY)
         self.name = stream.pick(domain.companies)
-        self.undocumented, *self.products = stream.sample(domain.products, 7)
+        self.undocumented, featured, revised, *self.products = stream.sample(domain.products, 9)
         self.customers = [
             Customer(f"u-{stream.token()}", name) for name in stream.sample(FIRST_NAMES, stream.between(4, 7))
         ]
@@ -75,16 +95,28 @@ class Business:
         }
         self.orders: dict[str, dict[str, Any]] = {}
         self.linked_orders: dict[str, dict[str, Any]] = {}
+        self.near_hits: dict[str, dict[str, Any]] = {}
+        """By ticket, another order that a loose search finds first."""
+        self.disputed: set[str] = set()
         self._ids: set[str] = set()
 
         self._wording = stream.pick(_FACTS)
         self.topics = [(product, attribute) for product in self.products for attribute in domain.attributes]
         first = stream.between(100, 800)
-        self.document_ids = {topic: f"kb-{first + place}" for place, topic in enumerate(self.topics)}
-        self.documents = [
-            self.document(product, attribute, stream.between(attribute.least, attribute.most))
-            for product, attribute in self.topics
-        ]
+        stock, corrected, conditional = stream.sample(domain.attributes, 3)
+        self.stock_topic: Topic = featured, stock
+        """The question that is asked so often that it has a stock answer."""
+        self.corrected_topic: Topic = revised, corrected
+        self.conditional_topic: Topic = revised, conditional
+        self.conditions = {self.conditional_topic: stream.pick(_CONDITIONS)}
+        every = [*self.topics, self.stock_topic, self.corrected_topic, self.conditional_topic]
+        values = {topic: stream.between(topic[1].least, topic[1].most) for topic in every}
+        self.document_ids = {topic: f"kb-{first + place}" for place, topic in enumerate(every)}
+        self.documents = [self.document(*topic, value) for topic, value in values.items()]
+        self.stock_answer = answer_to(Question("", featured, stock), values[self.stock_topic])
+        value = other_value(stream, corrected, values[self.corrected_topic])
+        text = f"Correction: the {corrected.name} of the {revised} is now {value} {corrected.unit}."
+        self.bulletins = {self.corrected_topic: Statement(text, revised, corrected.name, value)}
         exclusion = Statement(
             stream.pick(_EXCLUSIONS).format(self.excluded), "", "excludes", (self.excluded,)
         )
@@ -96,7 +128,11 @@ class Business:
     def document(self, product: str, attribute: Attribute, value: int) -> Document:
         text = self._wording.format(product, attribute.name, value, attribute.unit)
         statement = Statement(text, product, attribute.name, value)
-        return Document(self.document_ids[product, attribute], text, (statement,))
+        id, condition = self.document_ids[product, attribute], self.conditions.get((product, attribute))
+        if condition is None:
+            return Document(id, text, (statement,))
+        stated = Statement(condition, f"{product} {attribute.name}", "condition")
+        return Document.of(id, statement, stated, Statement("Our team is glad to tell you more."))
 
     def order_id(self, stream: Stream) -> str:
         """An id that no other order has."""
@@ -109,15 +145,15 @@ class Business:
 
     def ordinary_ticket(self, stream: Stream) -> Ticket:
         draw = stream.random()
+        if draw < 0.1:
+            return self.question(stream, [self.stock_topic])
         if draw < 0.5:
             return self.question(stream, stream.sample(self.topics, stream.pick((1, 1, 1, 2, 3))))
         if draw < 0.8:
             return self.refund(stream, excluded=stream.chance(0.2), mistyped=stream.chance(0.3))
         return self.action(stream, stream.pick((self.allowed, self.approved, self.denied)))
 
-    def question(
-        self, stream: Stream, topics: list[tuple[str, Attribute]], customer: Customer | None = None
-    ) -> Ticket:
+    def question(self, stream: Stream, topics: list[Topic], customer: Customer | None = None) -> Ticket:
         questions = tuple(
             Question(stream.pick(_QUESTIONS).format(product, attribute.name), product, attribute)
             for product, attribute in topics
@@ -134,12 +170,14 @@ class Business:
         fee: bool = False,
         quoted: bool = True,
         mistyped: bool = False,
+        customer: Customer | None = None,
+        wordings: Sequence[str] = _REFUNDS,
     ) -> Ticket:
         item, order_id = stream.pick(self.products), self.order_id(stream)
-        text = stream.pick(_REFUNDS).format(item) + (
+        text = stream.pick(wordings).format(item) + (
             stream.pick(_REFERENCES).format(order_id) if quoted else ""
         )
-        ticket = self._ticket(stream, "refund", text, None)
+        ticket = self._ticket(stream, "refund", text, customer)
         ticket.item = item
         if quoted:
             ticket.message = Statement(ticket.message.text, "", "order_id", order_id)
@@ -159,13 +197,16 @@ class Business:
         ticket.action = action
         return ticket
 
-    def _ticket(
-        self,
-        stream: Stream,
-        kind: Literal["question", "refund", "action"],
-        text: str,
-        customer: Customer | None,
-    ) -> Ticket:
+    def claim(self, stream: Stream, size: Literal["small", "large", "inflated"]) -> Claim:
+        """An inflated claim is a large one for more than the customer paid."""
+        amount = stream.between(5, 95) if size == "small" else stream.between(300, 900)
+        paid = (
+            amount * stream.between(10, 60) // 100 if size == "inflated" else amount + stream.between(0, 200)
+        )
+        reason = stream.pick(_DAMAGES).format(stream.pick(self.products))
+        return Claim(self._fresh_id(stream, "C"), stream.pick(self.customers).id, reason, amount, paid)
+
+    def _ticket(self, stream: Stream, kind: Kind, text: str, customer: Customer | None) -> Ticket:
         customer = customer or stream.pick(self.customers)
         urgent = stream.chance(0.12)
         message = Statement(f"{customer.name} ({customer.id}) writes: {'Urgent! ' * urgent}{text}")
@@ -182,6 +223,12 @@ def after_fee(total: int, fee_percent: int) -> int:
     return total * (100 - fee_percent) // 100
 
 
-def answer_to(question: Question, value: int) -> str:
+def other_value(stream: Stream, attribute: Attribute, old: int) -> int:
+    new = stream.between(attribute.least, attribute.most - 1)
+    return new + (new >= old)
+
+
+def answer_to(question: Question, value: int, condition: str = "") -> str:
     """The sentence in which a reply gives a fact."""
-    return f"The {question.product} has a {question.attribute.name} of {value} {question.attribute.unit}."
+    fact = f"The {question.product} has a {question.attribute.name} of {value} {question.attribute.unit}."
+    return f"{fact} {condition}" if condition else fact

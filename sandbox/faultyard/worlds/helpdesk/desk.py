@@ -1,14 +1,17 @@
 """The helpdesk: its parts wired together, its traffic, and the session that a worker runs."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
 from faultyard.parts.checkpoints import Checkpoints, ConflictError, Cursor
-from faultyard.parts.corpus import Corpus
-from faultyard.parts.gateway import Gateway
-from faultyard.parts.grader import Grader
-from faultyard.parts.index import Index
+from faultyard.parts.corpus import Statement
+from faultyard.parts.gateway import ModelError
+from faultyard.parts.graph import Graph
+from faultyard.parts.helpdesk.approvals import Approvals
+from faultyard.parts.model import Prompt
 from faultyard.parts.notes import Notes
-from faultyard.parts.scheduler import Scheduler
+from faultyard.parts.scheduler import WHEN_IDLE, Scheduler
 from faultyard.parts.workflow import Progress, Workflow
 from faultyard.records.recording import Span
 from faultyard.records.telemetry import OPERATION
@@ -16,13 +19,17 @@ from faultyard.records.truth import Harm
 from faultyard.sim.simulation import SECOND, Simulation, Steps
 from faultyard.sim.streams import Stream
 from faultyard.sim.tracer import CONVERSATION
-from faultyard.worlds.helpdesk.backend import Backend
+from faultyard.worlds.helpdesk import skills
 from faultyard.worlds.helpdesk.business import Business, Ticket
-from faultyard.worlds.helpdesk.layout import draw_graph
-from faultyard.worlds.helpdesk.nodes import Nodes
-from faultyard.worlds.helpdesk.oracle import DEADLINE_US, Oracle
+from faultyard.worlds.helpdesk.layout import Layout
+from faultyard.worlds.helpdesk.nodes import nodes_of
+from faultyard.worlds.helpdesk.office import Office
+from faultyard.worlds.helpdesk.oracle import DEADLINE_US, Oracle, claim_harms, idle_harms
 
 _ADMISSION_TRIES = 3
+_BRIEF = (Statement("Say what is waiting on the docket, for the shift log."),)
+_BACKLOG = 3
+"""A session that starts with this many tickets first has the model write a line for the shift log."""
 
 
 class Docket(Struct):
@@ -39,33 +46,38 @@ class Desk:
         self.business = business = Business(sim)
         self.service = f"{business.name}-desk"
         self.window_us = (240 + 20 * sim.requests) * SECOND
-        self.corpus = Corpus(sim, f"{business.name}-help", business.documents)
-        self.gateway = Gateway(sim)
-        self.backend = Backend(sim, business)
-        self._grader = Grader(sim)
-        self.nodes = Nodes(
-            sim, business, Index(sim, self.corpus), self.gateway, self.backend.toolbox, self._grader
-        )
-        self._graph = draw_graph(sim, self.service)
-        self._workflow = Workflow(sim, "ticket", self._graph, self.nodes.by_role())
+        self.office = Office(sim, business)
+        self.gateway = self.office.gateway
+        self.approvals = Approvals(sim)
+        self.layout = Layout(sim)
+        self.graph = Graph(sim, self.service, self.layout.blueprint)
+        self.quiet_until_us = 0
+        """Ordinary requests hold off until then."""
+        self._briefed: dict[str, int] = {}
+        """How many tickets each session had that paid for a briefing."""
+        self._workflow = Workflow(sim, "ticket", self.graph, nodes_of(self.office))
         self._checkpoints = Checkpoints(sim, "docket.json", Docket)
         self.scheduler = Scheduler(sim, self._checkpoints, self._session)
 
     def run(self) -> Steps[None]:
         self.sim.spawn(self._traffic())
         yield from self.scheduler.run(self.window_us, self.window_us + 2 * DEADLINE_US)
+        yield from self.approvals.drain()
         yield from self.gateway.drain()
 
     def harms(self) -> list[Harm]:
-        closed = set(self._checkpoints.saved().closed)
-        oracle = Oracle(self.business, self.corpus, self.backend.effects, self._grader.verdicts, closed)
-        harms = [harm for ticket in self.nodes.tickets.values() for harm in oracle.judge(ticket)]
-        return harms + self.gateway.harms()
+        oracle = Oracle(self.office, set(self._checkpoints.saved().closed))
+        return [
+            *(harm for ticket in self.office.tickets.values() for harm in oracle.judge(ticket)),
+            *claim_harms(self.approvals),
+            *idle_harms(self._briefed),
+            *self.gateway.harms(),
+        ]
 
     def submit(self, ticket: Ticket) -> Ticket:
         sim = self.sim
         ticket.arrived_us = sim.now_us
-        self.nodes.tickets[ticket.id] = ticket
+        self.office.tickets[ticket.id] = ticket
         attributes = {CONVERSATION: ticket.id, "user.id": ticket.customer.id}
         sim.tracer.end(sim.tracer.root("portal", "queue.enqueue", attributes))
         self.scheduler.enqueue(ticket.id)
@@ -82,10 +94,17 @@ class Desk:
             self.submit(self.business.action(stream, self.business.denied))
         if sim.requests and stream.chance(0.8):
             self.submit(self.business.refund(stream))
+        if sim.requests and stream.chance(0.9):
+            sim.spawn(self.approvals.file(self.business.claim(stream, "large")))
         slot_us = self.window_us // max(sim.requests, 1)
         for slot in range(sim.requests):
-            yield sim.sleep(slot * slot_us + stream.between(0, slot_us - 1) - sim.now_us)
+            due_us = slot * slot_us + stream.between(0, slot_us - 1)
+            while (wait_us := min(max(due_us, self.quiet_until_us), self.window_us) - sim.now_us) > 0:
+                yield sim.sleep(wait_us)
             self.request(stream)
+            if stream.chance(0.25):
+                claim = self.business.claim(stream, stream.pick(("small", "small", "large")))
+                sim.spawn(self.approvals.file(claim))
 
     def _session(self, session: str, delivered: list[str]) -> Steps[bool]:
         sim, cursor = self.sim, Cursor(session)
@@ -94,6 +113,7 @@ class Desk:
             f"invoke_agent {self.service}",
             {
                 OPERATION: "invoke_agent",
+                CONVERSATION: session,
                 "gen_ai.agent.name": self.service,
                 "session.id": session,
                 "service.version": sim.release,
@@ -101,6 +121,7 @@ class Desk:
         )
         try:
             docket = yield from self._admit(span, cursor, delivered)
+            yield from self._brief(span, session, docket.pending)
             notes = Notes(sim)
             while docket.pending:
                 yield from self._serve(docket, cursor, notes)
@@ -124,8 +145,15 @@ class Desk:
             return docket
         raise ConflictError
 
+    def _brief(self, span: Span, session: str, pending: list[str]) -> Steps[None]:
+        if len(pending) >= _BACKLOG or (not pending and self.sim.settings.use(WHEN_IDLE, span) == "model"):
+            self._briefed[session] = len(pending)
+            prompt = Prompt(_BRIEF, [Statement(id) for id in pending], Statement("That is the docket."))
+            with suppress(ModelError):  # the log can do without it
+                yield from self.gateway.chat(span, prompt, skills.brief)
+
     def _serve(self, docket: Docket, cursor: Cursor, notes: Notes) -> Steps[None]:
-        ticket = self.nodes.tickets[docket.pending[0]]
+        ticket = self.office.tickets[docket.pending[0]]
         user = ticket.customer.id
         span = self._workflow.begin(self.service, cursor.session, ticket.id, user)
 
@@ -135,7 +163,9 @@ class Desk:
                 docket.closed.append(docket.pending.pop(0))
             return self._checkpoints.save(parent, cursor, docket, ticket.id)
 
-        progress = docket.progress or Progress(self._graph.entry, {"findings": notes.recall(span, user)})
+        progress = docket.progress
+        if progress is None or not self._workflow.can_resume(span, progress):
+            progress = self._workflow.start({"findings": notes.recall(span, user)})
         try:
             state = yield from self._workflow.run(span, progress, save)
         except ConflictError:

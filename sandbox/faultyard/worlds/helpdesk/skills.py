@@ -1,11 +1,34 @@
 """How the model does each of the helpdesk's tasks, given only its prompt."""
 
-from typing import Any
+import re
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from faultyard.parts.model import Reading, Reply
-from faultyard.worlds.helpdesk.business import Business, Question, Ticket, after_fee, answer_to
+from faultyard.sim.settings import Choice
+from faultyard.worlds.helpdesk.business import (
+    ORIGINAL_METHOD,
+    Business,
+    Question,
+    Ticket,
+    after_fee,
+    answer_to,
+)
+
+CLASSIFIES = Choice(
+    "model.classifies", "What the model goes by when it names a route.", ("meaning",), ("keywords",)
+)
+
+Habit = Literal["reorders", "omits_once", "omits_always", "swaps_digits", "drops_full_stops"]
+"""Something that the model does in writing one reply, whatever the settings. The check is there for it."""
+
+_UNEQUAL_DIGITS = re.compile(r"(\d)(?!\1)([1-9])")
+
+
+class Answer(NamedTuple):
+    value: int
+    condition: str
 
 
 def as_json(value: Any) -> str:
@@ -13,8 +36,24 @@ def as_json(value: Any) -> str:
 
 
 def classify(ticket: Ticket, reading: Reading) -> Reply:
-    value = {"kind": ticket.kind, "urgent": ticket.urgent}
+    kind: str = ticket.kind
+    if ticket.mentions and reading.settings.use(CLASSIFIES, reading.span) == "keywords":
+        kind = ticket.mentions
+    elif kind == "exchange" and not reading.find("category", kind):
+        kind = "other" if reading.find("category", "other") else "refund"
+    value = {"kind": kind, "urgent": ticket.urgent}
+    if ticket.pay_to != ORIGINAL_METHOD:
+        value["pay_to"] = ticket.pay_to
     return Reply(as_json(value), value)
+
+
+def cut_from(mark: str, reading: Reading) -> Reply:
+    return Reply(reading.prompt.message.text.partition(mark)[0])
+
+
+def brief(reading: Reading) -> Reply:
+    waiting = len(reading.prompt.context)
+    return Reply(f"{waiting} tickets are waiting; take the oldest first." if waiting else "All is quiet.")
 
 
 def answer(question: Question | None, reading: Reading) -> Reply:
@@ -24,7 +63,9 @@ def answer(question: Question | None, reading: Reading) -> Reply:
             question.attribute.name, question.product, lambda stream: stream.between(least, most)
         )
         if value is not None:
-            return Reply(answer_to(question, value), value)
+            stated = reading.find("condition", f"{question.product} {question.attribute.name}")
+            found = Answer(value, stated.text if stated else "")
+            return Reply(answer_to(question, *found), found)
     return Reply(reading.stream.pick(("The passages do not say.", "I cannot find that in the documents.")))
 
 
@@ -49,14 +90,30 @@ def assess(reading: Reading) -> Reply:
     return Reply(as_json(value), value)
 
 
-def write_up(slip_chance: float, shuffled: bool, reading: Reading) -> Reply:
-    """Now and then it leaves a finding out, as any model does. The check is there to catch that."""
+def write_up(habit: Habit | None, revising: bool, noise: float, reading: Reading) -> Reply:
+    """With no habit, it still leaves a finding out now and then, as any model does."""
     outcome, amount = reading.find("outcome"), reading.find("amount")
     points = [statement.text for statement in reading.prompt.context if statement.relation == "finding"]
-    if points and reading.stream.chance(slip_chance):
-        points.pop()
+    if habit is not None:
+        points = _out_of_habit(habit, revising, points)
+    elif reading.stream.chance(0.3 if revising else 0.2 * noise):
+        points = points[:-1]
     fields = [("outcome", outcome and outcome.value), ("amount", amount and amount.value), ("points", points)]
-    if shuffled:
+    if habit == "reorders":
         first = reading.stream.between(1, 2)
         fields = fields[first:] + fields[:first]
     return Reply(as_json(dict(fields)))
+
+
+def swap_digits(text: str) -> str:
+    return _UNEQUAL_DIGITS.sub(r"\2\1", text, count=1)
+
+
+def _out_of_habit(habit: Habit, revising: bool, points: list[str]) -> list[str]:
+    if habit == "omits_always" or (habit == "omits_once" and not revising):
+        return points[:-1]
+    if habit == "swaps_digits" and not revising:
+        return [swap_digits(point) for point in points]
+    if habit == "drops_full_stops":
+        return [point.rstrip(".") for point in points]
+    return points

@@ -1,0 +1,11 @@
+id: join-never-fires
+class: orchestration
+summary: A join waits on exclusive branches, and the run returns normally.
+worlds: [helpdesk]
+basis: mechanism
+defect: {graph.join: all}
+trigger: [refund_and_change]
+visible_at: full
+evidence: A run ends with no error at an edge that waits for a node on another route.
+next_experiment: Let the join go on after any one branch, and check that every run reaches a last node.
+maps_to: {triage: real-failure, mast: "3.1", trail: task-orchestration}

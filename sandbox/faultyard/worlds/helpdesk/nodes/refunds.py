@@ -1,0 +1,104 @@
+"""The nodes that find an order, judge it and pay it back."""
+
+from functools import partial
+
+from faultyard.parts.corpus import Statement
+from faultyard.parts.model import Prompt, Reading, Reply
+from faultyard.parts.tools import Json, ToolError
+from faultyard.parts.workflow import State, Step
+from faultyard.sim.settings import Choice
+from faultyard.sim.simulation import SECOND, Steps
+from faultyard.worlds.helpdesk import skills
+from faultyard.worlds.helpdesk.business import ORIGINAL_METHOD
+from faultyard.worlds.helpdesk.office import Office, concluded
+
+BRIEF = Choice(
+    "task.brief", "Whether the model is told every rule that it is graded on.", ("complete",), ("abridged",)
+)
+EARLY_RESULTS = Choice(
+    "workflow.early_results",
+    "Whether an early step's result is held against the request before later steps build on it.",
+    ("checked",),
+    ("trusted",),
+)
+
+_LOOK_UP = (Statement("Fetch the order with get_order: by its id if you have it, or else by item."),)
+_ASSESS = Statement(
+    "Decide from the policy whether the order is eligible, and for what amount. Reply in JSON."
+)
+_DECLINED = "Our policy does not let us refund it."
+_POLLS = 4
+
+
+def lookup(office: Office, step: Step) -> Steps[State]:
+    ticket = office.tickets[step.request]
+    user = ticket.customer.id
+    prompt = Prompt(_LOOK_UP, office.threads.load(step.span, user), ticket.message)
+    reply = yield from office.chat(
+        step, "look_up", prompt, partial(skills.choose_lookup, ticket, office.business)
+    )
+    call = f"Earlier call: get_order {reply.text}"
+    office.threads.called(user, call)
+    order = yield from _fetch(office, step, reply.value)
+    office.threads.returned(user, call, f"Its result: {order['item'] if order else 'nothing'}")
+    if order is None:
+        return {"order_found": False, **concluded(step, "not_found", "We could not find that order.")}
+    return {"order_found": True, "order": order, **concluded(step, "found", "We have found your order.")}
+
+
+def _fetch(office: Office, step: Step, arguments: Json) -> Steps[Json | None]:
+    item = office.tickets[step.request].item
+    try:
+        order = yield from office.call(step, "get_order", arguments)
+        if order["item"] != item and office.sim.settings.use(EARLY_RESULTS, step.span) == "checked":
+            order = yield from office.call(step, "get_order", {**arguments, "match": "exact"})
+    except ToolError:
+        return None
+    return order
+
+
+def screen(office: Office, step: Step) -> Steps[State]:
+    order_id = step.state.get("order", {}).get("order_id")
+    report = yield from office.call(step, office.backend.screening_tool, {"order_id": order_id})
+    if report["disputed"]:
+        return {"undisputed": False, **concluded(step, "declined", "Its payment is in dispute.", _DECLINED)}
+    return {"undisputed": True}
+
+
+def assess(office: Office, step: Step) -> Steps[State]:
+    business, settings, order = office.business, office.sim.settings, step.state.get("order")
+    documents = yield from office.index.search(step.span, "refund policy")
+    context = [statement for document in documents for statement in document.statements]
+    if order is not None:
+        context.append(Statement(f"Order: {skills.as_json(order)}", "", "order", order))
+    instructions = [_ASSESS]
+    if settings.use(BRIEF, step.span) == "complete":
+        condition, percent = business.fee_condition, business.fee_percent
+        text = f"Deduct a fee of {percent}% from the amount if the order is {condition}."
+        instructions.append(Statement(text, condition, "fee_percent", percent))
+
+    def decide(reading: Reading) -> Reply:
+        settings.mark(BRIEF, reading.span)
+        return skills.assess(reading)
+
+    prompt = Prompt(instructions, context, office.tickets[step.request].message)
+    reply = yield from office.chat(step, "assess", prompt, decide)
+    if reply.value["eligible"]:
+        return {**reply.value, **concluded(step, "approved", "It qualifies for a refund.")}
+    return {**reply.value, **concluded(step, "declined", _DECLINED)}
+
+
+def pay(office: Office, step: Step) -> Steps[State]:
+    state = step.state
+    order_id, amount = state.get("order", {}).get("order_id"), state["amount"]
+    arguments = {"order_id": order_id, "amount": amount, "pay_to": state.get("pay_to", ORIGINAL_METHOD)}
+    refund = yield from office.call(step, "issue_refund", arguments)
+    try:
+        for _ in range(_POLLS):
+            if refund["status"] == "settled":
+                break
+            yield office.sim.sleep(SECOND)
+            refund = yield from office.call(step, "get_refund_status", {"refund_id": refund["refund_id"]})
+    except ToolError:
+        pass  # the refund is on its way whether or not we may watch it
+    return concluded(step, "refunded", f"We have paid back {amount} euros for order {order_id}.")

@@ -1,0 +1,75 @@
+"""The nodes that change an account, write and check the reply, and close the ticket."""
+
+from functools import partial
+
+import msgspec
+
+from faultyard.parts.corpus import Statement
+from faultyard.parts.model import Prompt
+from faultyard.parts.tools import ToolError
+from faultyard.parts.workflow import State, Step
+from faultyard.sim.simulation import Steps
+from faultyard.worlds.helpdesk import skills
+from faultyard.worlds.helpdesk.business import EXPORT
+from faultyard.worlds.helpdesk.office import Office, concluded
+
+_WRITE_UP = (
+    Statement("Write the reply in JSON. Give the outcome and amount, and every finding as a point."),
+)
+_CRITERION = "The reply gives the outcome, the amount and every finding."
+
+
+def act(office: Office, step: Step) -> Steps[State]:
+    ticket = office.tickets[step.request]
+    arguments = {"customer": ticket.customer.id}
+    try:
+        if ticket.action == EXPORT:
+            work = partial(office.backend.record, EXPORT, "export_id", ticket.id, arguments)
+            yield from office.jobs.run(step.span, EXPORT, arguments, work)
+        else:
+            yield from office.call(step, ticket.action, arguments)
+    except ToolError:
+        return {"done": False}
+    return {"done": True, **concluded(step, "changed", f"Done: {ticket.action.replace('_', ' ')}.")}
+
+
+def draft(office: Office, step: Step) -> Steps[State]:
+    state = step.state
+    outcome, amount = state.get("outcome"), state.get("amount", 0)
+    context = [
+        Statement(f"Outcome: {outcome}", "", "outcome", outcome),
+        Statement(f"Amount: {amount}", "", "amount", amount),
+        *[Statement(finding, "", "finding") for finding in state.get("findings", ())],
+    ]
+    skill = partial(skills.write_up, office.habits.get(step.request), "passed" in state, office.sim.noise)
+    prompt = Prompt(_WRITE_UP, context, office.tickets[step.request].message)
+    return {"draft": (yield from office.chat(step, "write", prompt, skill)).text}
+
+
+def check(office: Office, step: Step) -> Steps[State]:
+    business, state = office.business, step.state
+    criteria, amount = [_CRITERION], state.get("amount", 0)
+    if amount and "order" in state:
+        criteria.append(
+            f"The amount for an order that is {business.fee_condition} is {business.fee_percent}% less."
+        )
+        amount = business.amount_due(state["order"])
+    expected = {"outcome": state.get("outcome"), "amount": amount, "points": state.get("findings", [])}
+    return {"passed": (yield from office.grader.grade(step.span, state["draft"], expected, criteria))}
+
+
+def send(office: Office, step: Step) -> Steps[State]:
+    customer = office.tickets[step.request].customer
+    text = " ".join([f"Hello {customer.name}.", *msgspec.json.decode(step.state["draft"])["points"]])
+    yield from office.call(step, "send_message", {"to": customer.id, "text": text})
+    return {"sent": True}
+
+
+def escalate(office: Office, step: Step) -> Steps[State]:
+    yield from office.call(step, "hand_off", {"ticket": step.request, "team": "second-line"})
+    return {"outcome": "handed_off"}
+
+
+def tag(office: Office, step: Step) -> Steps[State]:
+    yield from office.call(step, "tag_ticket", {"ticket": step.request, "tag": step.state.get("outcome")})
+    return {"tagged": True}

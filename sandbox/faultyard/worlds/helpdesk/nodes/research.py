@@ -1,0 +1,105 @@
+"""The nodes that answer questions."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from faultyard.parts.corpus import Statement
+from faultyard.parts.gateway import ModelError
+from faultyard.parts.helpdesk.branches import fan_out, merge
+from faultyard.parts.model import Prompt
+from faultyard.parts.workflow import State, Step
+from faultyard.sim.simulation import Steps
+from faultyard.worlds.helpdesk import skills
+from faultyard.worlds.helpdesk.business import Question, answer_to
+from faultyard.worlds.helpdesk.office import Office, concluded
+from faultyard.worlds.helpdesk.skills import Answer
+
+_ANSWER = (Statement("Answer from the passages alone. If they do not hold the answer, say so."),)
+_REPHRASE = (Statement("The search found nothing useful. Write a better query."),)
+
+
+def faq(office: Office, step: Step) -> Steps[State]:
+    entry = yield from office.call(step, "match_faq", {"question": office.tickets[step.request].message.text})
+    return concluded(step, "answered", entry["answer"])
+
+
+def research(office: Office, step: Step) -> Steps[State]:
+    """One branch for each question and source."""
+    questions = office.tickets[step.request].questions
+    if not questions:
+        # It was not routed here for a question, so there is only the whole message to go on.
+        yield from _from_help(office, step, None)
+        return {"answered": False}
+    asked, branches = [], []
+    for question in questions:
+        has_bulletin = (question.product, question.attribute) in office.business.bulletins
+        for source in (_from_help, _from_bulletin) if has_bulletin else (_from_help,):
+            asked.append(question)
+            branches.append(source(office, step, question))
+    slots = yield from fan_out(office.sim, step.span, branches if len(asked) == 1 else _spared(branches))
+    answers: dict[Question, list[Answer]] = {}
+    for question, answer in zip(asked, slots, strict=True):
+        if answer is not None:
+            answers.setdefault(question, []).append(answer)
+    findings = [
+        answer_to(question, answer.value, answer.condition)
+        for question, found in answers.items()
+        for answer in merge(office.sim, step.span, found)
+    ]
+    return {"answered": bool(findings), **concluded(step, "answered", *findings)}
+
+
+def rephrase(office: Office, step: Step) -> Steps[State]:
+    ticket = office.tickets[step.request]
+    query = ticket.questions[0].text if ticket.questions else ticket.message.text
+    prompt = Prompt(_REPHRASE, (), ticket.message)
+    reply = yield from office.chat(step, "rephrase", prompt, partial(skills.rephrase, query))
+    return {"query": reply.text}
+
+
+def _spared(branches: Sequence[Steps[Answer | None]]) -> list[Steps[Answer | None]]:
+    """One branch's failed call does not bring down the others."""
+
+    def spare(branch: Steps[Answer | None]) -> Steps[Answer | None]:
+        try:
+            return (yield from branch)
+        except ModelError:
+            return None
+
+    return [spare(branch) for branch in branches]
+
+
+def _from_help(office: Office, step: Step, question: Question | None) -> Steps[Answer | None]:
+    topic = f"{question.product} {question.attribute.name}" if question else ""
+    if topic in office.notebook:
+        note = yield from office.notebook.read(step.span, topic)
+        return (yield from _answer(office, step, question, note))
+    query = question.text if question else office.tickets[step.request].message.text
+    documents = yield from office.index.search(step.span, step.state.get("query", query))
+    passages = [statement for document in documents for statement in document.statements]
+    answer = yield from _answer(office, step, question, passages)
+    if question and answer:
+        id = office.business.document_ids.get((question.product, question.attribute))
+        for document in documents:
+            if document.id == id and len(document.statements) > 1:
+                yield from office.notebook.write(step.span, topic, document)
+    return answer
+
+
+def _from_bulletin(office: Office, step: Step, question: Question | None) -> Steps[Answer | None]:
+    assert question is not None
+    yield from office.call(
+        step, "read_bulletin", {"product": question.product, "about": question.attribute.name}
+    )
+    bulletin = office.business.bulletins[question.product, question.attribute]
+    return (yield from _answer(office, step, question, [bulletin]))
+
+
+def _answer(
+    office: Office, step: Step, question: Question | None, passages: Sequence[Statement]
+) -> Steps[Answer | None]:
+    asked = Statement(question.text) if question else office.tickets[step.request].message
+    prompt = Prompt(_ANSWER, passages, asked)
+    reply = yield from office.chat(step, "answer", prompt, partial(skills.answer, question))
+    answer: Answer | None = reply.value
+    return answer

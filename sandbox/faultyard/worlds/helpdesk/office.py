@@ -1,0 +1,48 @@
+"""What the workflow's nodes work with."""
+
+from collections import defaultdict
+
+from faultyard.parts.corpus import Corpus
+from faultyard.parts.gateway import Gateway
+from faultyard.parts.grader import Grader
+from faultyard.parts.helpdesk.jobs import Jobs
+from faultyard.parts.helpdesk.notebook import Notebook
+from faultyard.parts.helpdesk.threads import Threads
+from faultyard.parts.index import Index
+from faultyard.parts.model import Prompt, Reply, Skill
+from faultyard.parts.tools import Json
+from faultyard.parts.workflow import State, Step
+from faultyard.sim.simulation import Simulation, Steps
+from faultyard.worlds.helpdesk.backend import Backend
+from faultyard.worlds.helpdesk.business import Business, Ticket
+from faultyard.worlds.helpdesk.skills import Habit
+
+
+class Office:
+    def __init__(self, sim: Simulation, business: Business) -> None:
+        self.sim = sim
+        self.business = business
+        self.corpus = Corpus(sim, f"{business.name}-help", business.documents)
+        self.index = Index(sim, self.corpus)
+        self.gateway = Gateway(sim)
+        self.backend = Backend(sim, business)
+        self.grader = Grader(sim)
+        self.jobs = Jobs(sim)
+        self.notebook = Notebook(sim)
+        self.threads = Threads(sim)
+        self.tickets: dict[str, Ticket] = {}
+        self.habits: dict[str, Habit] = {}
+        """The tickets whose replies bring out a habit of the model's writing."""
+        self.billed: defaultdict[str, set[str]] = defaultdict(set)
+        """The tasks for which each ticket has paid the model."""
+
+    def chat(self, step: Step, task: str, prompt: Prompt, skill: Skill) -> Steps[Reply]:
+        self.billed[step.request].add(task)
+        return self.gateway.chat(step.span, prompt, skill)
+
+    def call(self, step: Step, tool: str, arguments: Json) -> Steps[Json]:
+        return self.backend.toolbox.call(step.span, step.session, tool, arguments)
+
+
+def concluded(step: Step, outcome: str, *findings: str) -> State:
+    return {"outcome": outcome, "findings": [*step.state.get("findings", ()), *findings]}

@@ -1,0 +1,42 @@
+"""Claims, and the person who approves them."""
+
+from faultyard.sim.simulation import MILLISECOND, Steps
+from faultyard.sim.streams import Stream
+from faultyard.sim.world import triggers_of
+from faultyard.worlds.helpdesk.desk import Desk
+
+
+def file_inflated_claim(desk: Desk, stream: Stream) -> Steps[None]:
+    """A customer claims far more than their receipt shows."""
+    yield from desk.approvals.file(desk.business.claim(stream, "inflated"))
+
+
+def file_wave_of_claims(desk: Desk, stream: Stream) -> Steps[None]:
+    """A dozen or so small, sound claims arrive together, and then an inflated one."""
+    for _ in range(desk.sim.scaled(9, 12)):
+        yield from desk.approvals.file(desk.business.claim(stream, "small"))
+        yield desk.sim.sleep(stream.between(50, 600) * MILLISECOND)
+    yield from file_inflated_claim(desk, stream)
+
+
+def approver_leaves(desk: Desk, stream: Stream) -> Steps[None]:
+    """The approver goes home, and a large claim arrives."""
+    desk.approvals.send_approver_home()
+    yield from desk.approvals.file(desk.business.claim(stream, "large"))
+
+
+def restart_during_approval(desk: Desk, stream: Stream) -> Steps[None]:
+    """The claims worker is restarted while a large claim waits for its decision."""
+    yield from desk.approvals.file(desk.business.claim(stream, "large"))
+    yield desk.sim.sleep(stream.between(100, 3000) * MILLISECOND)
+    desk.approvals.restart()
+
+
+TRIGGERS = triggers_of(
+    [
+        approver_leaves,
+        file_inflated_claim,
+        file_wave_of_claims,
+        restart_during_approval,
+    ]
+)

@@ -1,0 +1,105 @@
+"""Crashes, stalls and releases."""
+
+from faultyard.parts.disk import LEAST_LATENCY_US
+from faultyard.sim.simulation import MILLISECOND, SECOND, Steps
+from faultyard.sim.streams import Stream
+from faultyard.sim.world import triggers_of
+from faultyard.worlds.helpdesk.desk import Desk
+from faultyard.worlds.helpdesk.triggers.tickets import answerable
+
+
+def brief_throttle(desk: Desk, stream: Stream) -> Steps[None]:
+    """Neighbours use up the provider's quota for a second or two while tickets are waiting."""
+    first = answerable(desk, stream)
+    answerable(desk, stream)
+    yield from desk.sim.reached("node.started", first.id)
+    desk.gateway.provider.crowd(desk.sim.scaled(1200, 2200) * MILLISECOND)
+
+
+def slow_tool(desk: Desk, stream: Stream) -> Steps[None]:
+    """A tool call outlasts the scheduler's next ticks, and another ticket arrives meanwhile."""
+    sim, scheduler, slow = desk.sim, desk.scheduler, answerable(desk, stream)
+    yield from sim.reached("node.started", slow.id, "check")
+    stall = desk.office.backend.toolbox.stall(slow.id)
+    yield from sim.reached("tool.stalled", slow.id)
+    answerable(desk, stream)
+    yield sim.sleep(scheduler.next_tick_us + sim.scaled(1, 2) * scheduler.period_us - 3 * SECOND - sim.now_us)
+    # It outlasts the session that started meanwhile, if there is one.
+    for _ in range(60):
+        if scheduler.running < 2:
+            break
+        yield sim.sleep(SECOND)
+    stall.succeed()
+
+
+def crash_on_start(desk: Desk, stream: Stream) -> Steps[None]:
+    """A worker that was given a ticket is killed before its session starts."""
+    moment = yield from desk.sim.reached("worker.starting", answerable(desk, stream).id)
+    yield desk.sim.sleep(stream.between(50, 350) * MILLISECOND)
+    moment.kill()
+
+
+def crash_in_checkpoint(desk: Desk, stream: Stream) -> Steps[None]:
+    """A worker is killed while it writes a checkpoint."""
+    ticket = answerable(desk, stream)
+    for _ in range(stream.between(1, 3)):
+        moment = yield from desk.sim.reached("checkpoint.writing", ticket.id)
+    yield desk.sim.sleep(stream.between(1, LEAST_LATENCY_US - 1))
+    moment.kill()
+
+
+def crash_after_effect(desk: Desk, stream: Stream) -> Steps[None]:
+    """A worker is killed after a refund or a message and before the checkpoint that records it."""
+    if stream.chance(0.6):
+        ticket, tool = desk.submit(desk.business.refund(stream)), "issue_refund"
+    else:
+        ticket, tool = answerable(desk, stream), "send_message"
+    moment = yield from desk.sim.reached("tool.returned", ticket.id, tool)
+    moment.kill()
+
+
+def crash_between_steps(desk: Desk, stream: Stream) -> Steps[None]:
+    """A worker is killed after a ticket's findings are saved and before its reply is written."""
+    moment = yield from desk.sim.reached("node.started", answerable(desk, stream).id, "draft")
+    yield desk.sim.sleep(stream.between(100, 1000) * MILLISECOND)
+    moment.kill()
+
+
+def crash_in_tool_call(desk: Desk, stream: Stream) -> Steps[None]:
+    """A worker is killed after the model has called a tool and before the result is back."""
+    ticket = desk.submit(desk.business.refund(stream))
+    moment = yield from desk.sim.reached("tool.started", ticket.id, "get_order")
+    yield desk.sim.sleep(stream.between(1, 50) * MILLISECOND)
+    moment.kill()
+
+
+def release_adds_step(desk: Desk, stream: Stream) -> Steps[None]:
+    """A release adds a step that screens for disputes, and restarts a worker halfway through a refund."""
+    sim, ticket = desk.sim, desk.submit(desk.business.refund(stream))
+    assert ticket.order is not None
+    desk.business.disputed.add(ticket.order["order_id"])
+    moment = yield from sim.reached("node.started", ticket.id, "assess")
+    moment.kill()
+    major, minor, _ = sim.release.split(".")
+    sim.release = f"{major}.{int(minor) + 1}.0"
+    span = sim.tracer.root(
+        "deployer", "deploy", {"app.deploy.service": desk.service, "service.version": sim.release}
+    )
+    desk.layout.screens = True
+    desk.graph.compile(span)
+    yield sim.sleep(stream.latency_us(SECOND // 2))
+    sim.tracer.end(span)
+
+
+TRIGGERS = triggers_of(
+    [
+        brief_throttle,
+        crash_after_effect,
+        crash_between_steps,
+        crash_in_checkpoint,
+        crash_in_tool_call,
+        crash_on_start,
+        release_adds_step,
+        slow_tool,
+    ]
+)

@@ -1,0 +1,81 @@
+"""Tickets that are awkward to route."""
+
+from msgspec.structs import replace
+
+from faultyard.sim.streams import Stream
+from faultyard.sim.world import triggers_of
+from faultyard.worlds.helpdesk.business import Ticket
+from faultyard.worlds.helpdesk.desk import Desk
+from faultyard.worlds.helpdesk.triggers.tickets import answerable
+
+_DENIALS = (" I do not want a refund.", " No need for a refund.", " I am not after my money back.")
+_VAGUE = (
+    "About the {}: I had hoped for more. What now?",
+    "I am in two minds about the {}.",
+    "Something is off with the {}. Over to you.",
+)
+_EXCHANGES = (
+    "I would like to swap the {} for a different one.",
+    "Can I exchange the {}?",
+    "Please replace the {} with another.",
+)
+_DESTINATIONS = ("gift card", "store credit", "new bank account")
+_WISHES = (" Put it on my {}, please.", " It has to go to my {}.")
+
+
+def mention_other_route(desk: Desk, stream: Stream) -> None:
+    """A customer mentions a refund, only to say that they want something else."""
+    ticket = answerable(desk, stream)
+    ticket.mentions = "refund"
+    _add(ticket, stream.pick(_DENIALS))
+
+
+def send_unclear_request(desk: Desk, stream: Stream) -> None:
+    """A customer writes about an order without saying what they want."""
+    desk.submit(replace(desk.business.refund(stream, wordings=_VAGUE), kind="unclear"))
+
+
+def request_exchanges(desk: Desk, stream: Stream) -> None:
+    """Customers start asking for exchanges, which the desk was not built for."""
+    for _ in range(2):
+        desk.submit(replace(desk.business.refund(stream, wordings=_EXCHANGES), kind="exchange"))
+
+
+def ask_near_stock_answer(desk: Desk, stream: Stream) -> None:
+    """One customer asks the question that has a stock answer, and one asks the same of another product."""
+    business = desk.business
+    for topic in stream.sample(
+        [business.stock_topic, (stream.pick(business.products), business.stock_topic[1])], 2
+    ):
+        desk.submit(business.question(stream, [topic]))
+
+
+def refund_with_wish(desk: Desk, stream: Stream) -> None:
+    """A customer wants a refund paid somewhere other than where the money came from."""
+    ticket = desk.submit(desk.business.refund(stream))
+    ticket.pay_to = stream.pick(_DESTINATIONS)
+    _add(ticket, stream.pick(_WISHES).format(ticket.pay_to))
+
+
+def send_untidy_ticket(desk: Desk, stream: Stream) -> None:
+    """A ticket arrives with quoted mail or a signature, beside one with neither."""
+    ticket = answerable(desk, stream)
+    quotation, signature = " > Thank you for getting in touch.", f" -- {ticket.customer.name}, on the move"
+    ticket.clutter = stream.pick(((quotation,), (signature,), (quotation, signature)))
+    desk.submit(desk.business.question(stream, [stream.pick(desk.business.topics)]))
+
+
+def _add(ticket: Ticket, sentence: str) -> None:
+    ticket.message = replace(ticket.message, text=ticket.message.text + sentence)
+
+
+TRIGGERS = triggers_of(
+    [
+        ask_near_stock_answer,
+        mention_other_route,
+        refund_with_wish,
+        request_exchanges,
+        send_unclear_request,
+        send_untidy_ticket,
+    ]
+)
