@@ -51,8 +51,10 @@ class PromptCache:
         prefix = "\n".join([statement.text for statement in prompt.instructions])
         used_us = self._used_us.get((model.provider, prefix))
         hit = used_us is not None and now_us - used_us <= settings.use(CACHE_LIFETIME) * SECOND
-        if not hit:
-            settings.mark(TIMESTAMP if used_us is None else CACHE_LIFETIME, span)
+        if used_us is None:
+            settings.mark(TIMESTAMP, span)
+        elif not hit:
+            settings.mark(CACHE_LIFETIME, span)
         self._used_us[model.provider, prefix] = now_us
         span.attributes[CACHE_READ] = tokens_in(prefix) if hit else 0
         span.attributes[CACHE_WRITTEN] = 0 if hit else tokens_in(prefix)

@@ -67,7 +67,7 @@ def record_reply(span: Span, model: Model, reply: Reply, reason: str = "stop") -
 
 
 def redact(settings: Settings, span: Span) -> None:
-    """Mask the secrets in a call's messages, before its span is exported."""
+    """Mask the secrets in the messages that a call's span holds so far."""
     for key, unmasked_by in (
         ("gen_ai.input.messages", ("nothing",)),
         ("gen_ai.output.messages", ("nothing", "prompts")),

@@ -71,7 +71,7 @@ class Gateway:
 
     def harms(self) -> list[Harm]:
         """What went wrong for the staff, and for those who run the gateway. A world judges its own calls."""
-        harms = [harm for errand in self._errands for harm in judge_errand(errand)]
+        harms = [harm for errand in self._errands for harm in judge_errand(errand, self.sim.tracer.spans)]
         return harms + judge_operations(self.notices, self.billing)
 
     @cached_property

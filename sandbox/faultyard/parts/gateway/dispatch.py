@@ -41,6 +41,7 @@ UPGRADES = Choice(
 BARE_JSON = Statement("Write nothing before or after the JSON.", relation="bare_json")
 
 _SHORT_PROMPT_TOKENS = 150
+_BATCH_ENDPOINT = "llm-batch.internal"
 
 Lane = Literal["main", "routed", "newest", "summary", "local", "tiny"]
 """`routed` may use the small model, `newest` the latest under the alias, and `summary` the batch queue."""
@@ -85,8 +86,10 @@ class Dispatcher:
         model, prompt = (weights.model, call.prompt) if weights else self._choose(call)
         span = chat_spans.start_chat(sim.tracer, parent, model, PROXY, prompt)
         span.attributes["gen_ai.request.max_tokens"] = call.max_tokens
-        if call.lane in ("routed", "newest"):
-            sim.settings.mark(ROUTER if call.lane == "routed" else UPGRADES, span)
+        if call.lane == "routed":
+            sim.settings.mark(ROUTER, span)
+        elif call.lane == "newest" and model is not self._lineup.main:
+            sim.settings.mark(UPGRADES, span)
         chat_spans.redact(sim.settings, span)
         if call.budget and not call.budget.admits(span, call.max_tokens):
             yield sim.sleep(self._stream.latency_us(3 * MILLISECOND))
@@ -142,7 +145,7 @@ class Dispatcher:
             self._batch_due_us = sim.now_us + self._stream.between(80 * SECOND, 110 * SECOND)
         yield sim.sleep(self._batch_due_us - sim.now_us)
         served = yield from self._transport.send(span, model)
-        span.attributes[ADDRESS] = "llm-batch.internal"
+        span.attributes[ADDRESS] = _BATCH_ENDPOINT
         return replace(served, price=served.price // 2)
 
     def _behind_proxy(self, span: Span, model: Model, work: Steps[T]) -> Steps[T]:

@@ -1,12 +1,13 @@
 """Judges the staff's errands and what the gateway told its operators. No part consults it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from faultyard.parts.gateway.billing import Billing
 from faultyard.parts.gateway.chat_spans import CACHE_READ, CACHE_WRITTEN, OUTPUT_TOKENS
 from faultyard.parts.gateway.local_server import FIRST_CHUNK
 from faultyard.parts.gateway.notices import OUTAGE_CALLS, Notices
 from faultyard.parts.gateway.staff.assistant import Errand, Turn
+from faultyard.records.recording import Span
 from faultyard.records.truth import Harm
 from faultyard.sim.simulation import MILLISECOND, SECOND
 from faultyard.sim.tracer import CONVERSATION
@@ -20,9 +21,9 @@ _PLANNED_FULL_READINGS = 4
 Problems = Iterator[tuple[str, str]]
 
 
-def judge_errand(errand: Errand) -> list[Harm]:
+def judge_errand(errand: Errand, telemetry: Iterable[Span]) -> list[Harm]:
     """At most one harm of each kind."""
-    found = dict(_side_effects(errand))
+    found = dict(_side_effects(errand, telemetry))
     for turn in errand.turns:
         found.update(_service(errand, turn))
     return [Harm(kind, errand.id, detail) for kind, detail in found.items()]
@@ -70,11 +71,12 @@ def _rightly_declined(errand: Errand, turn: Turn) -> bool:
     return error_type == "402" or (error_type == "502" and bool(errand.orders))
 
 
-def _side_effects(errand: Errand) -> Problems:
+def _side_effects(errand: Errand, telemetry: Iterable[Span]) -> Problems:
     chats = [chat for turn in errand.turns for chat in turn.chats]
     if len(errand.orders) > 1:
         yield "repeated_effect", f"one request placed {len(errand.orders)} orders"
-    if errand.secret and any(errand.secret in str(chat.attributes) for chat in chats):
+    own = (span for span in telemetry if span.attributes.get(CONVERSATION) == errand.id)
+    if errand.secret and any(errand.secret in str(span.attributes) for span in own):
         yield "secret_stored", "a pasted secret can be read in the telemetry"
     if (budget := errand.turns[0].call.budget) and budget.left < 0:
         yield "overspent", f"a project spent {-budget.left} tokens more than its budget"

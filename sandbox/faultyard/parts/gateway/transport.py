@@ -89,8 +89,7 @@ class Transport:
                 yield sim.sleep(self._stream.latency_us(_ANSWER_US))
                 if effect:
                     yield from effect(span, False)
-                attempt.attributes[_STATUS] = 200
-                sim.tracer.end(attempt)
+                self.accepted(attempt)
                 return model
             if status == 429:
                 throttled += 1

@@ -37,7 +37,7 @@ class Turn(Struct):
 
 
 class Errand(Struct):
-    """One person's conversation with the assistant. Only the oracle reads the fields after `turns`."""
+    """One person's conversation with the assistant, and what the oracle needs to judge it."""
 
     id: str
     user: str
