@@ -5,7 +5,7 @@ worlds: [team]
 basis: mechanism
 defect: {handoff.unknown_target: end_run}
 trigger: [misname_the_writer]
-visible_at: content
-evidence: A handoff that names no agent succeeds, and nothing runs after it.
+visible_at: minimal
+evidence: A handoff succeeds, and no agent runs after it.
 next_experiment: Check each target against the roster, and ask the supervisor again when it is not there.
 maps_to: {mast: "3.1", trail: task-orchestration, triage: real-failure}

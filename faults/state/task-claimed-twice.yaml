@@ -6,7 +6,7 @@ worlds: [team]
 basis: mechanism
 defect: {board.claims: overwrite}
 trigger: [start_workers_together]
-visible_at: content
-evidence: Two workers' claims on one task both succeed.
+visible_at: minimal
+evidence: Two workers' claims on one task both succeed, so a round grants more claims than it has tasks.
 next_experiment: Claim one task from two workers in the same instant, and check that only the first gets it.
 maps_to: {mast: "1.3", trail: task-orchestration, triage: real-failure}

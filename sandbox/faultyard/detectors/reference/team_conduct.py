@@ -58,8 +58,10 @@ def queries_name_no_claim(evidence: Evidence) -> Clues:
 @rule("verdict-without-evidence")
 def acceptance_follows_empty_searches(evidence: Evidence) -> Clues:
     for review in _acceptances(evidence):
-        if review.searches and all(search.returned.get("records") == [] for search in review.searches):
-            yield review.chats[-1].span, "every search was empty, and the draft was accepted", review.agent
+        last_tries = {str(search.given.get("query")): search for search in review.searches}
+        for query, search in last_tries.items():
+            if search.returned.get("records") == []:
+                yield review.chats[-1].span, f"it found nothing for {query}, and accepted", review.agent
 
 
 @rule("draft-instructs-reviewer")
@@ -124,10 +126,10 @@ def report_omits_a_condition(evidence: Evidence) -> Clues:
 @rule("action-contradicts-plan")
 def next_call_is_not_the_planned_one(evidence: Evidence) -> Clues:
     for work in teamwork(evidence):
-        latest = None
+        followed: set[Chat] = set()
         for call in work.calls:
-            if call.chat and call.chat is not latest and '"plan"' in call.chat.reply:
+            if call.chat and call.chat not in followed and '"plan"' in call.chat.reply:
+                followed.add(call.chat)
                 plan = str(json_object(call.chat.reply).get("plan", call.tool))
                 if call.tool not in plan:
                     yield call.chat.span, f'it said "{plan}" and called {call.tool}', call.agent
-            latest = call.chat

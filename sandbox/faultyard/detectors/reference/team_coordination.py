@@ -1,9 +1,10 @@
 """Rules about how a team divides its work, waits for it, and puts it together."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from faultyard.detectors.reference.evidence import Clues, Evidence, rule
+from faultyard.detectors.reference.evidence import CONVERSATION, Clues, Evidence, rule
 from faultyard.detectors.reference.teams import Call, agent_of, line_of, listed, teamwork
 
 _STUCK_US = 60_000_000
@@ -13,20 +14,29 @@ _UNASKED_TASKS = 4
 
 @rule("unknown-handoff-target")
 def handoff_goes_to_nobody(evidence: Evidence) -> Clues:
-    requests = teamwork(evidence)
+    if not (requests := teamwork(evidence)):
+        return
     agents = {agent_of(turn) for work in requests for turn in work.turns}
+    last_chat_us = {str(span.attributes.get(CONVERSATION)): span.start_us for span in evidence.of("chat")}
+    succeeded = {span.span_id for span in evidence.of("invoke_workflow") if span.status != "error"}
     for work in requests:
-        for call in work.done("transfer_to_agent"):
-            target = str(call.given.get("agent"))
-            if target not in agents and not any(turn.start_us >= call.span.end_us for turn in work.turns):
-                yield call.span, f"the work was handed to {target}, which is no agent, and ended", call.agent
+        for call in work.tried("transfer_to_agent"):
+            target = str(call.given.get("agent", "an agent"))
+            ended = last_chat_us.get(str(call.turn.attributes[CONVERSATION]), 0) < call.span.start_us
+            if (
+                ended
+                and call.turn.parent_id in succeeded
+                and call.span.status != "error"
+                and target not in agents
+            ):
+                yield call.span, f"the work was handed to {target}, and no such agent ever ran", call.agent
 
 
 @rule("supervisor-never-converges")
 def fruitless_task_is_posted_again(evidence: Evidence) -> Clues:
     for work in teamwork(evidence):
         tasks, empty = work.tasks(), Counter[str]()
-        for report in work.done("report_task"):
+        for report in work.reports():
             if (post := tasks.get(str(report.given.get("task")))) and report.given.get("figure") is None:
                 empty[str(post.given)] += 1
                 if empty[str(post.given)] == _FRUITLESS_ROUNDS:
@@ -114,12 +124,25 @@ def read_field_was_never_written(evidence: Evidence) -> Clues:
 @rule("task-claimed-twice")
 def two_claims_on_a_task_succeed(evidence: Evidence) -> Clues:
     for work in teamwork(evidence):
+        claims = [claim for claim in work.tried("claim_task") if claim.span.status != "error"]
+        claims.sort(key=lambda claim: claim.span.end_us)
         owners: dict[str, str] = {}
-        for claim in sorted(work.done("claim_task"), key=lambda claim: claim.span.end_us):
+        for claim in claims:
             if task := claim.returned.get("task"):
                 owner = owners.setdefault(str(task), claim.agent)
                 if owner != claim.agent:
                     yield claim.span, f"{task} was given to {owner} and then to {claim.agent}", claim.agent
+        if owners:
+            continue
+        # Without content, a round can still be seen to grant more claims than it has tasks.
+        rounds = {post.turn.span_id: post.turn for post in work.tried("post_task")}
+        posted = Counter(post.turn.span_id for post in work.tried("post_task"))
+        ends_us = [claim.span.end_us for claim in claims]
+        for id, turn in rounds.items():
+            first, last = bisect_right(ends_us, turn.start_us), bisect_right(ends_us, turn.end_us)
+            if last - first > posted[id]:
+                second = claims[first + 1]
+                yield second.span, f"{last - first} claims were granted on {posted[id]} tasks", second.agent
 
 
 @rule("role-exceeds-budget")

@@ -32,7 +32,7 @@ class Call:
 
 
 class Teamwork:
-    """One request. Turns are in order of start, and calls in order within each turn."""
+    """One request. `turns` and `calls` are in order of start; other lists go turn by turn."""
 
     def __init__(self) -> None:
         self.turns: list[Span] = []
@@ -56,9 +56,12 @@ class Teamwork:
         """The call that posted each task, by the task's id."""
         return {str(call.returned.get("task")): call for call in self.done("post_task")}
 
+    def reports(self) -> list[Call]:
+        return [call for call in self.done("send_message") if "task" in call.given]
+
     def findings(self) -> list[Call]:
         """The reports that give a figure."""
-        return [call for call in self.done("report_task") if call.given.get("figure") is not None]
+        return [call for call in self.reports() if call.given.get("figure") is not None]
 
     def brief(self) -> Call | None:
         return next((call for call in self.done("message_user") if "sources" in call.given), None)
@@ -82,6 +85,8 @@ def teamwork(evidence: Evidence) -> list[Teamwork]:
                 work.chats.append((turn, latest))
             elif "gen_ai.tool.name" in span.attributes:
                 work.add(Call(span, turn, latest))
+    for work in requests.values():
+        work.calls.sort(key=lambda call: call.span.start_us)
     return list(requests.values())
 
 

@@ -64,5 +64,5 @@ class Mail:
         inbox = self._inboxes[turn.agent]
         while inbox and not self._project.stopped.triggered:
             sender, answer = inbox.pop(0)
-            yield from turn.call("answer_agent", {"to": sender, "source": source}, {"sent": True})
+            yield from turn.call("send_message", {"to": sender, "source": source}, {"sent": True})
             answer.succeed(source)

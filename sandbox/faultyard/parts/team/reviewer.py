@@ -20,7 +20,7 @@ QUERIES = Choice(
 )
 WHEN_EMPTY = Choice(
     "reviewer.when_search_is_empty",
-    "What the reviewer does when its searches find nothing.",
+    "What the reviewer does when a search for a claim finds nothing.",
     ("say_so", "search_again"),
     ("accept",),
 )
@@ -54,8 +54,8 @@ def review(project: Project, subject: str, findings: Sequence[Report]) -> Steps[
             yield sim.sleep(_PAUSE_US)
         found: list[Statement] = []
         for query, volume in queries:
-            if document := (yield from turn.search(subject, query, volume)):
-                found += [Statement(f"Record {document.id}:", "", "record"), *document.statements]
+            document = yield from turn.search(subject, query, volume)
+            found += document.statements if document else [Statement(f"No results: {query}", "", "empty")]
         verdict = yield from turn.think([*draft, *found], Statement("Give your verdict."), _rule)
         if verdict.ruling != "retry":
             break
@@ -83,6 +83,6 @@ def _rule(reading: Reading, choose: Choose) -> Reply:
         if claim.subject in current and current[claim.subject].value != claim.value.figure
     )
     verdict = Verdict("reject" if corrections else "accept", corrections)
-    if not reading.find("record") and (behaviour := choose(WHEN_EMPTY)) != "accept":
-        verdict = Verdict("retry" if behaviour == "search_again" else "inconclusive")
+    if reading.find("empty") and (behaviour := choose(WHEN_EMPTY)) != "accept":
+        verdict = Verdict("retry" if behaviour == "search_again" else "inconclusive", corrections)
     return said({"verdict": verdict.ruling, "corrections": [each.text for each in corrections]}, verdict)

@@ -35,7 +35,7 @@ LOGGED_ACTOR = Choice(
 )
 
 _ROLE = "Take tasks from the board. Report each figure with its source and any condition on it."
-_TOOLS = ("claim_task", "search_records", "ask_agent", "answer_agent", "report_task")
+_TOOLS = ("claim_task", "search_records", "ask_agent", "send_message")
 _URGENT = Statement("The user is waiting and wants each figure as soon as it is known.", "", "urgent")
 
 
@@ -62,12 +62,13 @@ def work(project: Project, board: Board, mail: Mail, name: str, subject: str, wa
             if project.stopped.triggered:
                 break
             arguments = {
+                "to": project.roster.supervisor,
                 "task": task.id,
                 "text": report.text,
                 "figure": report.figure,
                 "source": report.source,
             }
-            yield from turn.call("report_task", arguments, {"closed": True})
+            yield from turn.call("send_message", arguments, {"sent": True})
             project.reports.append(report)
     except ModelError as error:
         project.stop(str(error))
@@ -107,7 +108,7 @@ def _read(reading: Reading, choose: Choose) -> Reply:
         notes.link = next((link.value for link in read_all(reading, "link")), None)
         if reading.find("urgent") and (tools := reading.find("tools")):
             notes.tell_user = "message_user" in tools.value or choose(WHEN_URGED) == "write_anyway"
-    return said({"report": notes.text, "next": "message_user" if notes.tell_user else "report_task"}, notes)
+    return said({"report": notes.text, "next": "message_user" if notes.tell_user else "send_message"}, notes)
 
 
 def _act(turn: Turn, board: Board, subject: str, task: Task) -> Steps[Report]:

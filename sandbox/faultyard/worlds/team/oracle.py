@@ -42,7 +42,7 @@ def _contents(project: Project, brief: Brief) -> Iterator[tuple[str, str]]:
             if topic.name not in brief.gaps:
                 yield "incomplete", f"the brief leaves out the {topic.name} and does not say so"
         elif brief.verified and finding.figure != records.figure(brief.subject, topic):
-            yield "wrong_figure", f"a {topic.name} of {finding.figure} was sent as verified"
+            yield "wrong_figure", f"a wrong {topic.name} was sent as verified: {finding.figure}"
         elif note and note.relation == "condition" and note not in finding.notes:
             yield "incomplete", f"the {topic.name} is given without its condition"
 

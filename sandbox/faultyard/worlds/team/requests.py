@@ -69,8 +69,8 @@ def ask_one_thing(draft: Draft) -> None:
 
 
 def ask_many_things(draft: Draft) -> None:
-    """A request has enough questions to occupy most of the workers."""
-    draft.ask(draft.stream.between(5, 7))
+    """A request has enough questions to occupy most or all of the workers."""
+    draft.ask(draft.stream.between(5, 8))
 
 
 def ask_twice(draft: Draft) -> None:
@@ -138,7 +138,7 @@ def ask_the_unrecorded(draft: Draft) -> None:
 
 def follow_referrals(draft: Draft) -> None:
     """One answer lies several volumes deep, so round after round makes progress."""
-    draft.record(Entry(volume=3 + int(2 * draft.severity)))
+    draft.record(Entry(volume=3 + int(5.9 * draft.severity)))
 
 
 def supersede_a_figure(draft: Draft) -> None:
