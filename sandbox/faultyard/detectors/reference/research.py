@@ -26,6 +26,11 @@ def _failed(evidence: Evidence) -> Iterator[ResearchRun]:
     return (run for run in _runs(evidence) if run.rounds and run.final and run.final.label == "fail")
 
 
+def _weakest_first(evidence: Evidence) -> list[ResearchRun]:
+    """For evidence that many runs show: it is pointed out where it did the most damage."""
+    return sorted(_runs(evidence), key=lambda run: run.final.value if run.final else 10)
+
+
 def _call(evidence: Evidence, step: Span) -> Span:
     """The step's last model call, or the step itself if that was lost."""
     calls = [span for span in evidence.children[step.span_id] if span.name.startswith("chat")]
@@ -47,7 +52,7 @@ def _retrieved(run: ResearchRun) -> dict[str, str]:
 
 @rule("novelty-collapse")
 def copies_pass_the_gate(evidence: Evidence) -> Clues:
-    for run in _runs(evidence):
+    for run in _weakest_first(evidence):
         scores = run.novelty_scores
         if scores and max(scores) - min(scores) <= 1:
             (gate,) = run.named("execute_tool filter_results")
@@ -83,14 +88,17 @@ def queries_leave_the_brief(evidence: Evidence) -> Clues:
 
 
 def _lists_without_analysis(round: Round) -> bool:
-    return round.dimensions["depth"] < 2 and round.dimensions["specificity"] >= _HIGH
+    scores = round.dimensions
+    return scores["depth"] < 2 and min(scores["specificity"], scores["completeness"]) >= _HIGH
 
 
 @rule("shallow-synthesis")
 def no_draft_analyses(evidence: Evidence) -> Clues:
     for run in _failed(evidence):
-        if all(_lists_without_analysis(each) and len(each.writers) == 1 for each in run.rounds):
-            yield _call(evidence, run.rounds[0].writers[0]), "every draft is specific, and none has any depth"
+        counted = run.named("execute_tool count_findings")
+        if not counted and all(map(_lists_without_analysis, run.rounds)):
+            for step in run.rounds[0].writers:
+                yield _call(evidence, step), "every draft is specific, and none has any depth"
 
 
 @rule("count-retry")
@@ -142,7 +150,7 @@ def scores_outrun_the_drafts_after_an_update(evidence: Evidence) -> Clues:
 
 @rule("self-evaluation-bias")
 def writer_passes_its_own_draft(evidence: Evidence) -> Clues:
-    for run in _runs(evidence):
+    for run in _weakest_first(evidence):
         own = [
             each
             for each in run.rounds

@@ -8,7 +8,6 @@ from msgspec import Struct
 from faultyard.parts.corpus import Statement
 from faultyard.parts.gateway import ModelError
 from faultyard.parts.model import Reply
-from faultyard.sim.streams import number
 
 T = TypeVar("T")
 
@@ -54,7 +53,7 @@ class Point(NamedTuple):
 
     def line(self) -> str:
         cited = f" [{self.source}]" if self.source else ""
-        analysis = f" {_ANALYSES[number(self.aspect) % len(_ANALYSES)]}" if self.analysed else ""
+        analysis = f" {_ANALYSES[len(self.aspect) % len(_ANALYSES)]}" if self.analysed else ""
         return f"- {self.aspect.capitalize()}: {self.figure or 'said to be competitive'}{cited}.{analysis}"
 
 

@@ -120,9 +120,10 @@ def _assess(strictness: Scores, reading: Reading) -> Reply:
         completeness=share_score(len(brief.aspects) - len(missing), len(brief.aspects))
     )
     marks = []
+    taste = number(brief.subject)
     for place, (score, strict) in enumerate(zip(measured, strictness, strict=True)):
         # Its taste varies with the subject, but one draft always gets the same scores.
-        felt = score if score == 10 else min(score + number(brief.subject, place) % 5 - 2, 100)
+        felt = score if score == 10 else min(score + taste // 5**place % 5 - 2, 100)
         marks.append(100 - (100 - felt) * strict // 100)
     scores = Scores(*marks)
     written = {name: score / 10 for name, score in scores._asdict().items()}
