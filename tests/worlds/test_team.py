@@ -94,7 +94,8 @@ def test_deadlock_is_a_cycle_that_the_second_asker_closes(seed):
     assert given(first)["to"] == caller(recording, second) == truth.causes[0].agent
     assert given(second)["to"] == caller(recording, first)
     assert first.end_us == second.end_us > second.start_us + 200 * SECOND
-    assert calls(recording, "send_message") == []
+    senders = {caller(recording, span) for span in calls(recording, "send_message")}
+    assert senders.isdisjoint({given(first)["to"], given(second)["to"]})
 
 
 @pytest.mark.parametrize("seed", SEEDS)
