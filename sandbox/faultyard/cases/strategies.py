@@ -1,7 +1,10 @@
 """Hypothesis strategies for cases, which range far wider than a plan's draws do."""
 
+from tempfile import TemporaryDirectory
+
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
 
 from faultyard import worlds
 from faultyard.cases.draw import shared_worlds
@@ -54,5 +57,11 @@ def sample(suite: Suite, count: int) -> list[Pinned]:
     def collect(pinned: Pinned) -> None:
         drawn[pinned.model_dump_json()] = pinned
 
-    collect()
+    # Hypothesis keeps caches, which would otherwise litter the user's folder.
+    with TemporaryDirectory() as home:
+        set_hypothesis_home_dir(home)
+        try:
+            collect()
+        finally:
+            set_hypothesis_home_dir(None)
     return list(drawn.values())

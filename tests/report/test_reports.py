@@ -1,0 +1,114 @@
+"""Every format, with a detector whose name and reasons are hostile. The HTML is opened in a real browser."""
+
+import csv
+import io
+import json
+import os
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+from playwright.sync_api import expect, sync_playwright
+
+MARKUP = "</script><img src=x onerror=window.hacked=1>"
+FILE = "=1+1<img src=x onerror=window.hacked=1>|[a](b).py"
+HOSTILE = f"""
+from d import right, partial, Finding
+
+def detect(recording):
+    found = [finding.label for finding in right(recording)]
+    if "retry-storm" in found:
+        raise ValueError({MARKUP!r} + "\\x1b[2J\\x00")
+    if "torn-checkpoint" in found:
+        return Finding("tool", recording.spans[0].span_id, 0.5, "=cmd|' /C calc'!A0 \\x1b[2J" + {MARKUP!r})
+    return partial(recording)
+"""
+
+
+@pytest.fixture(scope="module")
+def ran(shared_yard):
+    shared_yard.write(FILE, HOSTILE)
+    shared_yard.write("s.yaml", shared_yard.read("small.yaml") + "gate: {min_recall: {state: 0.9}}")
+    flags = [f"--{flag}=r.{flag}" for flag in ("html", "junit", "markdown", "csv", "summary")]
+    words = "run", "s.yaml", "-d", f"{FILE}:detect", "-d", "reference", "--out=r", *flags
+    shared_yard.printed = shared_yard(*words, code=3).stdout
+    shared_yard.score = json.loads(shared_yard.read("r.summary"))["detectors"][0]
+    return shared_yard
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path and not os.environ.get("FAULTYARD_TEST_BROWSER"):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser, ran):
+    page, trouble = browser.new_page(), []
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
+    page.goto((ran.path / "r.html").as_uri())
+    yield page
+    assert (trouble, page.evaluate("window.hacked"), page.locator("img").count()) == ([], None, 0)
+
+
+@pytest.mark.parametrize("format", ["html", "junit", "markdown", "csv", "json"])
+def test_report_writes_to_stdout_what_run_wrote(ran, format):
+    assert ran("report", "r", "--format", format).stdout == ran.read(f"r.{format}".replace("json", "summary"))
+
+
+def test_in_junit_a_failed_gate_is_a_failure_and_an_ungraded_case_an_error(ran):
+    hostile, reference = root = ElementTree.parse(ran.path / "r.junit").getroot()
+    assert (root.get("failures"), root.get("errors"), reference.get("failures")) == ("1", "3", "0")
+    assert "3 missed torn-checkpoint: faultyard explain r " in hostile.find(".//failure").text
+    assert MARKUP in hostile.find(".//error").get("message")
+
+
+def test_no_csv_cell_is_a_formula(ran):
+    rows = list(csv.DictReader(io.StringIO(ran.read("r.csv"))))
+    assert len(rows) == 2 * 18
+    assert not [cell for row in rows for cell in row.values() if cell.startswith(("=", "+", "-", "@"))]
+    assert [row["reasons"][:5] for row in rows if row["outcome"] == "miss"] == ["'=cmd"] * 3
+
+
+def test_markdown_and_the_terminal_keep_text_as_text(ran):
+    html = MarkdownIt().enable("table").render(ran.read("r.markdown"))
+    assert ("<img" in html, "<a " in html, "&lt;img src=x" in html) == (False, False, True)
+    assert "\x1b" not in ran.printed + ran("explain", "r", ran.score["misses"][0]).stdout
+
+
+def test_a_cell_of_the_matrix_leads_to_its_cases_and_a_case_to_its_timeline_beside_the_twin(page, ran):
+    page.get_by_role("button", name="state, said tool: 3").click()
+    expect(page.locator("#list a")).to_have_text(ran.score["misses"])
+    page.locator("#list a").first.click()
+    run, twin = page.locator(".timeline").nth(0), page.locator(".timeline").nth(1)
+    expect(run.locator(".row.origin").first).to_be_visible()
+    expect(twin).to_contain_text("first difference")
+    expect(page.locator("#case")).to_contain_text(MARKUP)
+    expect(page.locator("#case")).to_contain_text(FILE)
+
+    run.get_by_role("searchbox").fill("checkpoint.load")
+    expect(run.locator(".name:not(.muted)").last).to_contain_text("checkpoint.load")
+    page.keyboard.press("Enter")
+    expect(run.locator(".detail")).to_contain_text("checkpoint.load")
+    page.keyboard.press("Escape")
+    expect(page.locator("#case")).to_be_hidden()
+
+
+def test_filters_narrow_the_cases(page):
+    expect(page.locator("#count")).to_have_text("3 of 18 cases")
+    page.select_option("#outcome", "ungraded")
+    expect(page.locator("#list tbody")).to_contain_text(MARKUP)
+    page.select_option("#outcome", "")
+    page.fill("#filter", "FAULTED endless")
+    expect(page.locator("#list a")).to_have_count(3)
+    page.get_by_role("button", name="missed torn-checkpoint").click()
+    expect(page.locator("#list tbody tr")).to_contain_text(["torn-checkpoint"] * 3)
+    page.select_option("#detector", label="reference")
+    page.select_option("#outcome", "miss")
+    expect(page.locator("#count")).to_have_text("0 of 18 cases")
