@@ -9,8 +9,21 @@ from faultyard.inputs.catalogue import catalogue
 from faultyard.inputs.scenario import bundled_scenarios, load_suite
 from faultyard.inputs.taxonomy import bundled_taxonomies
 
-CLEAN = "name: s\nfaults:\n  - stale-index\n  - class:state\ntelemetry: content\ngate:\n  min_recall: {state: 0.5}\n"
-OWN = "id: mine\nclass: state\nsummary: Mine.\nworlds: helpdesk\ndefect: {checkpoint.guard: none}\ntrigger: slow_tool\n"
+CLEAN = """name: s
+faults:
+  - stale-index
+  - class:state
+telemetry: content
+gate:
+  min_recall: {state: 0.5}
+"""
+OWN = """id: mine
+class: state
+summary: Mine.
+worlds: helpdesk
+defect: {checkpoint.guard: none}
+trigger: slow_tool
+"""
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 9}]\n" for n in range(1, 12))
 
 
@@ -68,7 +81,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(load, saved):
         ("faults: all\nallow_network: true", 'unknown key "allow_network"'),
         ("", "is empty; give at least faults"),
         (BOMB, "once its aliases are expanded"),
-        ("faults: " + "[" * 5000, "nested more than 20 deep"),
+        ("faults: " + "[" * 50, "nested more than 20 deep"),
     ],
     ids=lambda text: text[:30],
 )

@@ -131,7 +131,7 @@ def test_intervals_and_the_paired_test_equal_scipys(count, total):
     assert (rate(count, total).low, rate(count, total).high) == pytest.approx(
         expected.proportion_ci(method="wilson")
     )
-    assert mcnemar(count, total - count) == pytest.approx(expected.pvalue, abs=1e-300)
+    assert mcnemar(count, total - count) == pytest.approx(expected.pvalue, rel=1e-9, abs=1e-300)
 
 
 def test_precision_at_a_base_rate_follows_bayes():

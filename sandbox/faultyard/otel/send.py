@@ -20,14 +20,13 @@ from urllib3 import BaseHTTPResponse, Retry
 from urllib3.exceptions import InvalidHeader
 
 from faultyard import __version__
+from faultyard.inputs.generated import RECORDINGS, lines_of, read_manifest
 from faultyard.otel.destination import Destination
 from faultyard.otel.otlp import CASE_ID, traces_data
 from faultyard.otel.protobuf import to_protobuf
 from faultyard.records.errors import InfrastructureError, InputError
 from faultyard.records.recording import Recording
 from faultyard.report.text import counted, one_line
-from faultyard.runs.generate import RECORDINGS, read_manifest
-from faultyard.runs.generated import lines_of
 
 BATCH_SPANS = 512
 """The default of the SDKs' batching processors, so receivers are sized for it."""

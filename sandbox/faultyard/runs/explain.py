@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from faultyard import __version__
 from faultyard.cases.plan import Plan
+from faultyard.inputs.generated import MANIFEST, read_manifest
 from faultyard.inputs.scenario import load_suite
 from faultyard.records.errors import InputError
 from faultyard.records.result import Exhibit, Result
@@ -14,7 +15,6 @@ from faultyard.records.scenario import Suite
 from faultyard.report.dossier import NOW, Dossier
 from faultyard.runs.entrants import by_name
 from faultyard.runs.examine import ask, exhibit_of, order_for, result_of
-from faultyard.runs.generate import MANIFEST, read_manifest
 from faultyard.runs.isolation import Sandbox
 from faultyard.runs.packet import read_packet
 from faultyard.runs.produce import product_of

@@ -3,48 +3,25 @@
 import os
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from faultyard import __version__
 from faultyard.cases.plan import Plan
-from faultyard.inputs.json_file import read_document
-from faultyard.inputs.validation import validated
+from faultyard.inputs.generated import FORMAT, MANIFEST, RECORDINGS, TRUTH, Manifest
 from faultyard.records.errors import InputError, unknown
 from faultyard.records.scenario import Suite
-from faultyard.records.summary import Identity
 from faultyard.runs.examine import order_for, products
 from faultyard.runs.isolation import Sandbox
 from faultyard.runs.run import Means, Progress
 from faultyard.runs.sealed import refuse_sealed
 from faultyard.scoring.digest import Fingerprints, identify
 
-FORMAT = 1
-MANIFEST, RECORDINGS, TRUTH = "manifest.json", "recordings.jsonl", "truth.jsonl"
-
 EXPORTS = {
     "otlp": ("otlp.jsonl", "faultyard.otel.otlp:to_otlp"),
     "runs": ("runs.jsonl", "faultyard.report.research_runs:runs_of"),
 }
 """A further file, and the function that gives its lines for one recording."""
-
-
-class Manifest(msgspec.Struct):
-    format: int
-    version: str
-    scenario: Identity
-    cases: int
-    files: list[str]
-    suite: dict[str, Any]
-
-
-def read_manifest(folder: Path) -> tuple[Manifest, Suite]:
-    path = folder / MANIFEST
-    if not path.is_file():
-        raise InputError(f"{folder}: has no {MANIFEST}; give a folder that `faultyard generate` finished")
-    manifest = read_document(path, Manifest, FORMAT, "a manifest")
-    return manifest, validated(Suite, manifest.suite, str(path))
 
 
 def generate_suite(

@@ -8,11 +8,11 @@ from typing import IO
 
 import msgspec
 
+from faultyard.inputs.generated import MANIFEST
 from faultyard.records.errors import InputError, unknown
 from faultyard.records.result import Result
 from faultyard.records.summary import Summary
 from faultyard.report.text import command
-from faultyard.runs.generate import MANIFEST
 from faultyard.runs.store import FILE
 from faultyard.runs.stored import StoredRun
 from faultyard.scoring.scoreboard import Grader

@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 from faultyard.cases.plan import Plan
 from faultyard.detectors.builtin import builtin
 from faultyard.inputs.findings import Entry, read_findings
+from faultyard.inputs.generated import RECORDINGS, TRUTH, lines_of, read_manifest
 from faultyard.inputs.scenario import load_suite
 from faultyard.records.case import Case
 from faultyard.records.errors import InputError
@@ -22,8 +23,6 @@ from faultyard.records.scenario import Suite
 from faultyard.records.summary import Summary
 from faultyard.records.truth import Truth
 from faultyard.runs.examine import Examined, exhibit_of, order_for
-from faultyard.runs.generate import RECORDINGS, TRUTH, read_manifest
-from faultyard.runs.generated import lines_of
 from faultyard.runs.produce import NULL, fingerprint_of, product_of
 from faultyard.runs.run import Progress, header_for, keep_score
 from faultyard.runs.store import Store

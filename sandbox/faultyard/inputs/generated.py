@@ -2,13 +2,37 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
+from faultyard.inputs.json_file import read_document
+from faultyard.inputs.validation import validated
 from faultyard.records.errors import InputError
+from faultyard.records.scenario import Suite
+from faultyard.records.summary import Identity
+
+FORMAT = 1
+MANIFEST, RECORDINGS, TRUTH = "manifest.json", "recordings.jsonl", "truth.jsonl"
 
 T = TypeVar("T")
+
+
+class Manifest(msgspec.Struct):
+    format: int
+    version: str
+    scenario: Identity
+    cases: int
+    files: list[str]
+    suite: dict[str, Any]
+
+
+def read_manifest(folder: Path) -> tuple[Manifest, Suite]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder}: has no {MANIFEST}; give a folder that `faultyard generate` finished")
+    manifest = read_document(path, Manifest, FORMAT, "a manifest")
+    return manifest, validated(Suite, manifest.suite, str(path))
 
 
 def lines_of(path: Path, kind: type[T]) -> Iterator[tuple[T, bytes]]:
