@@ -141,7 +141,7 @@ def test_adding_a_fault_leaves_the_other_cases_as_they_were():
 def test_ones_own_taxonomy_relabels_and_leaves_out_what_it_does_not_map(load, yard):
     suite = load(
         "faults: [stale-index, torn-checkpoint, retry-storm, wrong-edge]\ncases: 2\ntaxonomy: ./teams.yaml",
-        teams="labels:\n  Data: ['class:retrieval', 'class:state']\n  Platform: [torn-checkpoint, retry-storm]",
+        teams="labels:\n  Data: [class:retrieval, class:state]\n  Platform: [torn-checkpoint, retry-storm]",
     )
     assert suite.left_out == ["wrong-edge"]
     (score,) = faultyard.run(yard.path / "s.yaml", "reference", jobs=1).detectors

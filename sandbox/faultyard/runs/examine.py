@@ -79,7 +79,7 @@ class LocalExaminer:
 
     def examine(self, cases: Iterable[Case]) -> Iterator[Examined]:
         desks = {name: _Desk(hosts) for name, hosts in self._hosts.items()}
-        most = _AHEAD * max(map(len, self._hosts.values()))
+        most = _AHEAD * max(map(len, self._hosts.values()), default=0)
         window: deque[tuple[Case, Product, dict[str, Future[list[Answer]]]]] = deque()
 
         def first() -> Examined:

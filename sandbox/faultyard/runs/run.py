@@ -21,6 +21,7 @@ from faultyard.runs.engine import worker_count
 from faultyard.runs.entrants import by_name, source_digests
 from faultyard.runs.examine import Detector, Examined, Examiner, LocalExaminer, order_for
 from faultyard.runs.isolation import Isolation, Sandbox
+from faultyard.runs.produce import Order
 from faultyard.runs.resume import check_resumable, remaining
 from faultyard.runs.store import Store
 from faultyard.scoring.grade import Grade
@@ -98,12 +99,21 @@ def run_suite(
     return summary
 
 
+def order_of(header: Header) -> Order:
+    """A baseline costs less than sending it the recording, so workers apply those that need no views."""
+    suite = header.suite
+    named = [name for name in header.detectors if name in BASELINES and not suite.damage.alone()]
+    return order_for(suite, exhibit=not suite.sealed, views=True, baselines=header.baselines + named)
+
+
 @contextmanager
 def open_examiner(header: Header, detectors: Mapping[str, Detector], means: Means) -> Iterator[Examiner]:
-    order = order_for(header.suite, exhibit=not header.suite.sealed, views=True, baselines=header.baselines)
+    order = order_of(header)
     with Sandbox(means.isolation, header.suite.limits) as sandbox:
         hosts = {}
         for name, detector in detectors.items():
+            if name in order.baselines:
+                continue
             # Only the reference is known to keep no state and to cost nothing but processor time.
             copies = means.concurrency or (worker_count(means.jobs) if name == "reference" else 1)
             hosts[name] = [sandbox.detector(detector, means.timeout_s) for _ in range(copies)]

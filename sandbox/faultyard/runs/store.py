@@ -103,9 +103,9 @@ class Store:
 
     def results(self, prefix: str = "") -> Iterator[Result]:
         """In order of id."""
-        query = "SELECT result FROM results WHERE id >= ?1 AND id < ?1 || '~' ORDER BY id"
+        query = "SELECT result FROM results WHERE id >= ? AND id < ? ORDER BY id"
         with self._explained():
-            for (stored,) in self._db.execute(query, (prefix,)):
+            for (stored,) in self._db.execute(query, (prefix, prefix + "~")):
                 yield _results.decode(stored)
 
     def exhibit(self, case_id: str) -> Exhibit | None:
