@@ -36,7 +36,7 @@ class Oracle:
 
     def judge(self, turns: Iterable[Turn]) -> list[Harm]:
         """At most one harm of each kind for a conversation."""
-        harms = {}
+        harms: dict[tuple[str, str], Harm] = {}
         for turn in turns:
             if problem := self._problem(turn):
                 kind, detail = problem
