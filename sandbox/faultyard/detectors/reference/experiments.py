@@ -218,13 +218,19 @@ def training_rewords_a_test_case(evidence: Evidence) -> Clues:
                 yield span, f"the training file rewords {case}: {question}"
 
 
+def _opening(chat: Chat) -> str:
+    return chat.prompt.partition("\n")[0]
+
+
 @rule("golden-set-drift")
 def common_subject_is_in_no_case(evidence: Evidence) -> Clues:
     syncs = evidence.calls("sync_dataset")
     if not syncs:
         return
     users = {span.span_id for span in evidence.of("invoke_agent") if span.parent_id is None}
-    live = [chat for chat in evidence.chats if chat.span.parent_id in users]
+    # Other agents share the telemetry. The one under test is known by how its instructions begin.
+    under_test = {_opening(Chat(graded.chat)) for graded in _graded(evidence) if graded.chat}
+    live = [chat for chat in evidence.chats if chat.span.parent_id in users and _opening(chat) in under_test]
     starts_us = [chat.span.start_us for chat in live]
     jobs_us = {span.span_id: span.start_us for span in evidence.of("invoke_workflow")}
     for span in syncs:
