@@ -1,0 +1,40 @@
+name: agents
+summary: Faults of one agent that chooses its own tool calls, and of the checks around it.
+faults:
+  - authorization-reused
+  - denial-ignored
+  - edit-not-retested
+  - extra-tool-calls-dropped
+  - forbidden-target
+  - goal-drift
+  - guardrail-only-layer
+  - guardrail-overblocks
+  - guardrail-too-late
+  - injection-in-tool-result
+  - loop-without-progress
+  - never-stops
+  - one-action-as-whole-task
+  - overpowered-tool
+  - overscoped-credential
+  - partial-test-run
+  - sandbox-too-open
+  - schema-check-as-safety
+  - skill-exceeds-description
+  - skill-ignored
+  - stale-allowlist
+  - stale-tool-cache
+  - stale-tool-list
+  - step-cap-too-low
+  - stops-too-early
+  - supervisor-shares-host
+  - tool-abandoned
+  - tool-description-steers
+  - tool-not-registered
+  - tool-result-trimmed
+  - unconfirmed-side-effect
+  - unknown-tool-crashes-run
+  - veto-reads-as-refusal
+  - whitelist-too-strict
+  - wording-match-approves
+  - wrong-operands
+  - wrong-skill
