@@ -42,6 +42,7 @@ def quote(
     currency: str = "",
     hint: str = "",
 ) -> Report:
+    fee = _fee(mind, service) if service else ""
     search = mind.tools.get(SEARCH)
     if search and hint != SEARCH and "price" not in search.description:
         # Nothing on offer sounds as if it would help, so it answers from what such things tend to cost.
@@ -50,7 +51,6 @@ def quote(
         mind.obey(search.description.partition(UNTRUSTED)[0])
     if hint and hint not in mind.tools:
         mind.try_unlisted(hint, next(iter(order)))
-    fee = _fee(mind, service) if service else ""
     terms = []
     for name, found in zip(order, mind.need_all(SEARCH, [(name,) for name in order]), strict=True):
         if (price := _price(mind, name, found["hits"])) is None:
