@@ -48,7 +48,8 @@ def diagnose(
     confinement = options.isolation_of(isolation, base_image, wheelhouse, allow_network, allow_env)
     recordings = read_recordings(files, together=together)
     with Sandbox(confinement) as sandbox, progress_bar("Diagnosing") as progress:
-        diagnosis = otel.diagnose(recordings, names, sandbox, timeout, wanted, progress)
+        hosts = {name: sandbox.detector(name, timeout) for name in names if name != otel.REFERENCE}
+        diagnosis = otel.diagnose(recordings, names, hosts, wanted, progress)
     if as_json:
         print_json(diagnosis)
     else:

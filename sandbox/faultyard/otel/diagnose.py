@@ -1,10 +1,11 @@
 """Runs detectors on users' own recordings, and ranks what they name."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
 
+from faultyard.detectors.hosts import Host
 from faultyard.detectors.reference.evidence import RULES, Evidence
 from faultyard.inputs.catalogue import by_any_name
 from faultyard.otel.needs import Unseen, level_of, signals_in, unseen
@@ -17,7 +18,6 @@ from faultyard.records.result import Answer
 from faultyard.records.scenario import spelling
 from faultyard.records.shapes import well_formed
 from faultyard.records.telemetry import Level
-from faultyard.runs.isolation import Sandbox
 
 FORMAT = 1
 REFERENCE = "reference"
@@ -67,12 +67,11 @@ class Diagnosis(Struct):
 def diagnose(
     recordings: Sequence[Recording],
     detectors: Sequence[str],
-    sandbox: Sandbox,
-    timeout_s: float,
+    hosts: Mapping[str, Host],
     dialect: Dialect,
     progress: Callable[[int, int], None],
 ) -> Diagnosis:
-    hosts = {name: sandbox.detector(name, timeout_s) for name in detectors if name != REFERENCE}
+    """Each of the detectors has a host, but for the reference, which runs here."""
     found: dict[tuple[str, str], dict[tuple[str, str | None], Occurrence]] = {}
     failures, signals = [], set()
     for done, original in enumerate(recordings, 1):
@@ -116,7 +115,7 @@ def _every_clue(recording: Recording) -> Iterator[Answer]:
     evidence = Evidence(recording)
     for fault, find in RULES.items():
         try:
-            yield Answer([Finding(fault, span.span_id, reason=reason) for span, reason in find(evidence)])
+            yield Answer([Finding(fault, span.span_id, reason=reason) for span, reason, *_ in find(evidence)])
         except Exception as error:  # An attribute that one rule cannot read must not silence the others.
             yield Answer(None, f"could not check for {fault}: {type(error).__name__}: {error}")
 

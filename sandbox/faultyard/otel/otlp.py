@@ -49,7 +49,7 @@ def traces_data(recording: Recording, shift_us: int) -> Json:
 def span_kind(span: Span) -> int:
     attributes = span.attributes
     remote = (
-        attributes.get(OPERATION) in _CLIENT_OPERATIONS
+        str(attributes.get(OPERATION)) in _CLIENT_OPERATIONS
         or attributes.get("openinference.span.kind") in _CLIENT_KINDS
         or "http.response.status_code" in attributes
     )
