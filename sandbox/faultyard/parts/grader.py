@@ -74,7 +74,7 @@ class Grader:
         )
         yield sim.sleep(self._stream.latency_us(8 * MILLISECOND))
         if sim.settings.use(SCOPE, span) == "form":
-            passed = msgspec.json.decode(answer).keys() == expected.keys()
+            passed = msgspec.json.decode(answer, type=dict[str, Any]).keys() == expected.keys()
         else:
             arguments["criteria"] = [_FORM, *criteria]
             passed = self._judge(span, answer, expected_text)

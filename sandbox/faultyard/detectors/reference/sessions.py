@@ -31,9 +31,12 @@ def needed_field_is_not_restored(evidence: Evidence) -> Clues:
         if not restored:
             continue
         lost: set[str] = set()
-        for step in evidence.steps.get(resumed.attributes.get(CONVERSATION, ""), ()):
+        steps = evidence.steps.get(resumed.attributes.get(CONVERSATION, ""), ())
+        # What a node wrote after the last checkpoint is not lost: the resumed run goes through it again.
+        redone = {step.name for step in steps if step.parent_id == resumed.span_id}
+        for step in steps:
             written = json_object(step.attributes.get("app.node.output")).keys()
-            if step.end_us <= resumed.start_us:
+            if step.end_us <= resumed.start_us and step.name not in redone:
                 lost |= written - set(restored)
             elif step.parent_id == resumed.span_id:
                 if missed := sorted(lost.intersection(strings(step.attributes.get("app.node.reads")))):

@@ -53,7 +53,7 @@ def _meets(output: dict[str, Any], condition: dict[str, Any]) -> bool:
 def no_edge_leads_to_a_node(evidence: Evidence) -> Clues:
     for graph in _graphs(evidence):
         entry = graph.span.attributes.get("app.graph.entry")
-        if entry is not None and "app.graph.edges" in graph.span.attributes:
+        if entry is not None and graph.edges == graph.span.attributes.get("app.graph.edges"):
             reached = {str(entry), *[str(edge.get("target")) for edge in graph.edges]}
             for node in graph.nodes:
                 if node not in reached:

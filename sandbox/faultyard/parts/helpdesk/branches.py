@@ -1,5 +1,7 @@
 """Runs a node's branches side by side, and puts their answers together."""
 
+from __future__ import annotations  # or a nested function works out its `Steps[...]` on every call
+
 from collections.abc import Sequence
 from itertools import count
 from typing import TypeVar

@@ -1,5 +1,7 @@
 """The helpdesk: its parts wired together, its traffic, and the session that a worker runs."""
 
+from __future__ import annotations  # or a nested function works out its `Steps[...]` on every call
+
 from contextlib import suppress
 
 from msgspec import Struct

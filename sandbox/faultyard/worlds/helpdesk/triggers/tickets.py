@@ -100,12 +100,9 @@ def refund_with_near_hit(desk: Desk, stream: Stream) -> None:
     ticket = business.refund(stream, quoted=False)
     assert ticket.order is not None
     item = stream.pick([product for product in business.products if product != ticket.item])
-    other = ticket.order | {
-        "order_id": business.order_id(stream),
-        "item": item,
-        "total": stream.between(20, 900),
-    }
-    business.near_hits[ticket.id] = business.orders[other["order_id"]] = other
+    order_id = business.order_id(stream)
+    other = ticket.order | {"order_id": order_id, "item": item, "total": stream.between(20, 900)}
+    business.near_hits[ticket.id] = business.orders[order_id] = other
     desk.submit(ticket)
 
 

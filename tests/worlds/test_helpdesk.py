@@ -1,0 +1,275 @@
+import json
+
+import pytest
+
+from faultyard.parts.checkpoints import Checkpoints, ConflictError, Cursor
+from faultyard.parts.corpus import Document, Statement
+from faultyard.parts.gateway import ModelError
+from faultyard.parts.grader import Grader
+from faultyard.parts.graph import Blueprint, Edge, Graph
+from faultyard.parts.helpdesk.approvals import Approvals, Claim
+from faultyard.parts.helpdesk.branches import fan_out, merge
+from faultyard.parts.helpdesk.jobs import Jobs
+from faultyard.parts.helpdesk.notebook import Notebook
+from faultyard.parts.helpdesk.threads import Threads
+from faultyard.parts.policy import Policy
+from faultyard.parts.tools import Tool, Toolbox, ToolError
+from faultyard.records.case import Case
+from faultyard.sim.simulation import SECOND, Simulation
+from faultyard.sim.world import play
+from faultyard.worlds.helpdesk import WORLD
+
+
+def case(triggers=(), seed=1, noise=0.0, requests=0):
+    return Case("test", "healthy", "helpdesk", seed, (), tuple(triggers), requests, 0.5, noise)
+
+
+def bench(settings=(), **varied):
+    """A simulation with these settings, and a span to work under."""
+    sim = Simulation(case(**varied))
+    sim.settings.impair(dict(settings))
+    return sim, sim.tracer.root("test", "step", {"gen_ai.conversation.id": "T-1"})
+
+
+def finish(sim, steps):
+    return sim.env.run(until=sim.spawn(steps))
+
+
+def played(triggers, settings=(), **varied):
+    sim, harms = play(WORLD, case(triggers, **varied), dict(settings))
+    return sim.tracer.exported(), {harm.kind for harm in harms}
+
+
+def calls(spans, tool):
+    done = [span for span in spans if span.name == f"execute_tool {tool}" and span.status != "error"]
+    return [span.attributes["gen_ai.tool.call.arguments"] for span in done]
+
+
+@pytest.mark.parametrize(("write", "found"), [("atomic", ["old"]), ("journal", ["old"]), ("in_place", [])])
+def test_a_write_that_is_cut_short_spares_the_last_checkpoint_unless_it_is_in_place(write, found):
+    sim, span = bench({"checkpoint.write": write})
+    store, cursor = Checkpoints(sim, "docket", list), Cursor("s-1")
+    finish(sim, store.load(span, cursor))
+    finish(sim, store.save(span, cursor, ["old"]))
+    next(store.save(span, cursor, ["new"]))
+    assert finish(sim, store.load(span, Cursor("s-2"))) == found
+
+
+def test_a_save_over_a_version_that_was_never_loaded_is_refused():
+    sim, span = bench({"checkpoint.guard": "compare_and_swap"})
+    store, slow, quick = Checkpoints(sim, "docket", list), Cursor("slow"), Cursor("quick")
+    finish(sim, store.load(span, slow))
+    finish(sim, store.load(span, quick))
+    finish(sim, store.save(span, quick, ["quick"]))
+    with pytest.raises(ConflictError):
+        finish(sim, store.save(span, slow, ["slow"]))
+    assert store.saved() == ["quick"]
+
+
+def toolbox_with(settings, table):
+    (sim, span), paid = bench(settings), []
+    tool = Tool("pay", lambda request, arguments: paid.append(request) or {}, writes=True)
+    toolbox = Toolbox(sim, [tool], Policy(sim, table))
+    return lambda session: finish(sim, toolbox.call(span, session, "pay", {})), paid
+
+
+@pytest.mark.parametrize(("key", "payments"), [("per_request", 1), ("per_session", 2)])
+def test_a_second_session_pays_again_only_if_the_key_is_its_own(key, payments):
+    pay, paid = toolbox_with({"tools.idempotency": key}, {"pay": "allow"})
+    pay("s-1")
+    pay("s-2")
+    assert len(paid) == payments
+
+
+@pytest.mark.parametrize("default", ["deny", "allow_reads"])
+def test_an_unlisted_tool_with_side_effects_is_refused(default):
+    pay, paid = toolbox_with({"policy.default": default}, {})
+    with pytest.raises(ToolError, match="PermissionDenied"):
+        pay("s-1")
+    assert paid == []
+
+
+def router(*edges):
+    sim, span = bench()
+    names = {node: node for edge in edges for node in (edge.source, edge.target)}
+    graph = Graph(sim, "test", lambda: Blueprint(edges, names, (), "urgent"))
+    return lambda node, visits, **state: graph.route(span, node, state, visits)
+
+
+def test_a_loop_is_left_after_its_turns():
+    route = router(Edge("check", "send", "passed"), Edge("check", "draft", turns=2), Edge("check", "refer"))
+    assert [route("check", {"check": visit}) for visit in (1, 2, 3)] == ["draft", "draft", "refer"]
+    assert route("check", {"check": 3}, passed=True) == "send"
+
+
+def test_a_join_goes_on_only_once_all_its_nodes_have_run():
+    route = router(Edge("a", "b"), Edge("b", "c", joins=("a", "b")))
+    assert route("b", {"b": 1}) is None
+    assert route("b", {"a": 1, "b": 1}) == "c"
+
+
+@pytest.mark.parametrize(
+    ("settings", "passes"),
+    [
+        ({}, {"right", "reordered", "unpunctuated"}),
+        ({"grader.comparison": "text"}, {"right", "unpunctuated"}),
+        ({"grader.style": "enforced"}, {"right", "reordered"}),
+        ({"grader.judge": "the_writer"}, {"right", "reordered", "unpunctuated", "swapped"}),
+        ({"grader.scope": "form"}, {"right", "reordered", "unpunctuated", "swapped", "miscounted", "empty"}),
+    ],
+)
+def test_each_grader_passes_its_own_kinds_of_draft(settings, passes):
+    expected = {"amount": 0, "points": ["It takes 46 days."]}
+    drafts = {
+        "right": expected,
+        "reordered": {"points": ["It takes 46 days."], "amount": 0},
+        "unpunctuated": {"amount": 0, "points": ["It takes 46 days"]},
+        "swapped": {"amount": 0, "points": ["It takes 64 days."]},
+        "miscounted": {"amount": 0, "points": ["It takes 47 days."]},
+        "empty": {"amount": 0, "points": []},
+    }
+    sim, span = bench(settings)
+    grader = Grader(sim)
+    texts = {name: json.dumps(draft, separators=(",", ":")) for name, draft in drafts.items()}
+    assert {name for name in texts if finish(sim, grader.grade(span, texts[name], expected, []))} == passes
+
+
+@pytest.mark.parametrize(("slots", "order"), [("own", [3, 1, 2]), ("shared_counter", [1, 2, 3])])
+def test_a_shared_counter_files_results_in_the_order_in_which_they_finish(slots, order):
+    sim, span = bench({"branches.slots": slots})
+
+    def branch(takes_us):
+        yield sim.sleep(takes_us)
+        return takes_us
+
+    assert finish(sim, fan_out(sim, span, [branch(3), branch(1), branch(2)])) == order
+
+
+def test_a_merge_keeps_the_newest_answer():
+    assert merge(*bench(), ["page", "bulletin"]) == ["bulletin"]
+
+
+@pytest.mark.parametrize(("lease", "runs"), [("renewed", 1), ("long", 1), ("short", 2)])
+def test_a_job_runs_again_only_if_its_lease_lapses(lease, runs):
+    (sim, span), done = bench({"jobs.lease": lease}), []
+    jobs = Jobs(sim)
+    for _ in range(2):
+        sim.spawn(jobs.run(span, "export", {}, lambda: done.append(1) or {}))
+    sim.env.run()
+    assert len(done) == runs
+
+
+def test_a_job_whose_runner_dies_is_dispatched_again():
+    waits_s = []
+    for seed in range(20):
+        sim, span = bench({"jobs.lease": "renewed"}, seed=seed, noise=1.0)
+        assert finish(sim, Jobs(sim).run(span, "export", {}, lambda: {"done": True})) == {"done": True}
+        waits_s.append(sim.now_us // SECOND)
+    assert max(waits_s) - min(waits_s) >= 17
+
+
+@pytest.mark.parametrize("save", ["with_result", "at_once_and_mended", "at_once"])
+def test_a_call_with_no_result_breaks_only_an_unmended_thread(save):
+    sim, span = bench({"thread.save": save})
+    threads = Threads(sim)
+    threads.load(span, "ada")
+    threads.called("ada", "get_order")
+    assert threads.load(span, "bram") == []
+    if save == "at_once":
+        with pytest.raises(ModelError):
+            threads.load(span, "ada")
+    else:
+        assert threads.load(span, "ada") == []
+
+
+@pytest.mark.parametrize(
+    ("condense", "kept"), [("fact_and_conditions", ["Fact.", "Only online."]), ("first_sentence", ["Fact."])]
+)
+def test_a_note_is_shorter_than_its_source(condense, kept):
+    sim, span = bench({"notebook.condense": condense})
+    notebook, condition = Notebook(sim), Statement("Only online.", "", "condition")
+    source = Document.of("kb-1", Statement("Fact."), Statement("Thank you."), condition)
+    finish(sim, notebook.write(span, "topic", source))
+    assert [statement.text for statement in finish(sim, notebook.read(span, "topic"))] == kept
+
+
+def paid_claims(settings, sound, mishap=None):
+    """Files some sound claims and then an inflated one, all large enough to pause."""
+    sim, _ = bench(settings)
+    approvals = Approvals(sim)
+    for number in range(sound):
+        finish(sim, approvals.file(Claim(f"sound-{number}", "ada", "late", 500, 500)))
+    finish(sim, approvals.file(Claim("inflated", "ada", "late", 500, 50)))
+    if mishap:
+        mishap(approvals)
+    finish(sim, approvals.drain())
+    return set(approvals.paid)
+
+
+@pytest.mark.parametrize(("before", "slips"), [(0, False), (5, False), (6, True)])
+def test_the_approver_stops_reading_after_six_claims_in_a_row(before, slips):
+    paid = paid_claims({}, before)
+    assert ("inflated" in paid) == slips
+    assert len(paid) == before + slips
+
+
+def test_the_approver_cannot_refuse_what_they_are_not_shown():
+    assert paid_claims({"approval.shows": "claim"}, 0) == {"inflated"}
+
+
+@pytest.mark.parametrize(
+    ("mishap", "settings", "paid"),
+    [
+        (Approvals.send_approver_home, {}, {"sound-0", "sound-1"}),
+        (Approvals.send_approver_home, {"approval.ageing": "nothing"}, {"sound-0"}),
+        (Approvals.restart, {}, {"sound-0", "sound-1"}),
+        (Approvals.restart, {"approval.decisions": "by_run"}, set()),
+    ],
+)
+def test_paused_claims_outlive_a_mishap_in_a_healthy_queue(mishap, settings, paid):
+    assert paid_claims(settings, 2, mishap) == paid
+
+
+@pytest.mark.parametrize(
+    ("trigger", "settings"),
+    [
+        ("send_unclear_request", {}),
+        ("request_exchanges", {"router.categories": "catch_all"}),
+        ("request_exchanges", {"router.categories": "kept_current"}),
+        ("keep_omitting_finding", {}),
+    ],
+)
+def test_what_the_desk_cannot_settle_goes_to_a_person(trigger, settings):
+    spans, harms = played([trigger], settings)
+    assert calls(spans, "hand_off")
+    assert (calls(spans, "send_message"), calls(spans, "issue_refund"), harms) == ([], [], set())
+
+
+def test_only_the_stock_question_gets_the_stock_answer():
+    spans, _ = played(["ask_near_stock_answer"])
+    assert (len(calls(spans, "match_faq")), len(calls(spans, "send_message"))) == (1, 2)
+
+
+@pytest.mark.parametrize(("resume", "refunds"), [("start_again", 0), ("carry_on", 1)])
+def test_a_disputed_order_is_refunded_only_by_a_run_that_skips_the_new_step(resume, refunds):
+    spans, _ = played(["release_adds_step"], {"workflow.resume": resume})
+    assert len(calls(spans, "issue_refund")) == refunds
+
+
+def test_a_later_session_answers_from_the_note_with_its_condition():
+    spans, harms = played(["ask_again_later"])
+    first, second = (message["text"].partition(". ")[2] for message in calls(spans, "send_message"))
+    assert first == second
+    assert " only " in second or " unless " in second
+    assert (sum(span.name.startswith("retrieval") for span in spans), harms) == (1, set())
+
+
+def test_an_idle_desk_calls_no_model():
+    spans, harms = played([])
+    assert {span.name for span in spans} >= {"scheduler.tick"}
+    assert ([span for span in spans if span.name.startswith("chat")], harms) == ([], set())
+
+
+@pytest.mark.parametrize(("times", "harms"), [(WORLD.load, set()), (8 * WORLD.load, {"late"})])
+def test_more_than_the_declared_load_does_harm(times, harms):
+    assert played(["request_long_export"] * times)[1] - {"unanswered"} == harms
