@@ -90,7 +90,7 @@ def standby_works_unannounced(evidence: Evidence) -> Clues:
     asked_for = dict.fromkeys(text(span, ASKED_MODEL) for span in diverted)
     if len(diverted) >= _OUTAGE_CALLS and not any(asked in announced for asked in asked_for):
         reason = f"another model answered {len(diverted)} calls, and no notice names the one that failed"
-        yield diverted[_OUTAGE_CALLS - 1], reason
+        yield max(diverted[:_OUTAGE_CALLS], key=lambda span: span.end_us), reason
 
 
 @rule("fallback-repeats-side-effect")

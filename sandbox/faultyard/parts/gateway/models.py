@@ -1,6 +1,7 @@
 """The models that can be called, and what each costs and can do."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from faultyard.sim.streams import Stream
@@ -14,7 +15,7 @@ _PROVIDERS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Model:
     provider: str
     alias: str
@@ -27,7 +28,7 @@ class Model:
     chatty: bool = False
     """Whether it puts words around JSON unless it is told not to."""
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.alias}-{self.version}"
 

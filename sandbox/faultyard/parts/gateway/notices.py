@@ -8,6 +8,7 @@ from faultyard.records.recording import Span
 from faultyard.records.telemetry import OPERATION
 from faultyard.sim.settings import Choice
 from faultyard.sim.simulation import MILLISECOND, SECOND, Simulation, Steps
+from faultyard.sim.tracer import CONVERSATION
 
 FALLBACK_ALERT = Choice(
     "gateway.fallback_alert",
@@ -30,6 +31,12 @@ class Notices:
         self.fallbacks: list[Span] = []
         self.posted: list[dict[str, Any]] = []
 
+    @property
+    def outage(self) -> str:
+        """An outage goes by the first request that it sent to the standby."""
+        request: str = self.fallbacks[0].attributes[CONVERSATION]
+        return request
+
     def post(self, channel: str, body: dict[str, Any]) -> Span:
         notice = {"channel": channel, **body}
         self.posted.append(notice)
@@ -49,7 +56,7 @@ class Notices:
         if len(self.fallbacks) < OUTAGE_CALLS or sim.now_us < self._quiet_until_us:
             return
         channel = sim.settings.use(FALLBACK_ALERT)
-        sim.settings.mark(FALLBACK_ALERT, span)
+        sim.settings.mark(FALLBACK_ALERT, span, self.outage)
         if channel != "nobody":
             self._quiet_until_us = sim.now_us + _QUIET_US
             text = (

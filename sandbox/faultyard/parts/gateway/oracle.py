@@ -40,9 +40,8 @@ def judge_operations(notices: Notices, billing: Billing) -> list[Harm]:
         if line.stated_usd is not None and line.stated_usd < line.invoiced_usd
     ]
     if len(notices.fallbacks) >= OUTAGE_CALLS and not any("provider" in each for each in notices.posted):
-        request = notices.fallbacks[OUTAGE_CALLS - 1].attributes[CONVERSATION]
         detail = f"a provider failed {len(notices.fallbacks)} calls, and nobody was told"
-        harms.append(Harm("unreported_outage", request, detail))
+        harms.append(Harm("unreported_outage", notices.outage, detail))
     return harms
 
 
