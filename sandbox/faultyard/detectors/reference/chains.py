@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from faultyard.detectors.reference.content import NUMBER, arguments, objects, result, sentences
 from faultyard.detectors.reference.evidence import CONVERSATION, Clues, Evidence, rule
+from faultyard.detectors.reference.workflows import step_of
 from faultyard.records.recording import Span
 
 _CONDITION = re.compile(r"\b(only|unless|except|provided)\b")
@@ -62,7 +63,8 @@ def mismatched_record_is_acted_on(evidence: Evidence) -> Clues:
         for key, value in given.items() if mismatched else ():
             source = mismatched.get((request, key, str(value)))
             if source and "amount" in given and span.status != "error":
-                yield source
+                lookup, reason = source
+                yield step_of(evidence, lookup), reason
         for key, value in given.items():
             if isinstance(value, str) and isinstance(other := found.get(key), str) and other != value:
                 reason = f"{other} came back where {value} was asked for, and money was paid on it"

@@ -1,5 +1,6 @@
 """Rules about a queue of claims that wait for a person's approval."""
 
+from itertools import groupby
 from typing import Any
 
 from faultyard.detectors.reference.content import arguments, result, strings
@@ -45,11 +46,10 @@ def _stalled(evidence: Evidence) -> list[tuple[Span, str, int]]:
 
 @rule("approval-fatigue")
 def reviews_shrink_to_a_glance(evidence: Evidence) -> Clues:
-    glances = 0
-    for span in evidence.calls("review_claim"):
-        glances = glances + 1 if span.end_us - span.start_us < _GLANCE_US else 0
-        if glances >= _RUN:
-            yield span, f"{glances} reviews in a row took too little time to read anything"
+    reviews = evidence.calls("review_claim")
+    for hasty, run in groupby(reviews, lambda span: span.end_us - span.start_us < _GLANCE_US):
+        if hasty and len(glances := list(run)) >= _RUN:
+            yield glances[-1], f"{len(glances)} reviews in a row took too little time to read anything"
 
 
 @rule("approval-threshold-wrong")

@@ -56,10 +56,6 @@ def result(span: Span) -> dict[str, Any]:
     return json_object(span.attributes.get("gen_ai.tool.call.result"))
 
 
-def failed_evaluation(span: Span) -> bool:
-    return any(event.attributes.get("gen_ai.evaluation.score.label") == "fail" for event in span.events)
-
-
 class Chat:
     """One model call."""
 
@@ -76,9 +72,10 @@ class Chat:
 
     @cached_property
     def prompt(self) -> str:
-        """Everything that the model was given."""
+        """Everything that the model was given, or nothing if its messages cannot be read."""
         attributes = self.span.attributes
-        parts = objects(attributes.get("gen_ai.system_instructions"))
-        for message in objects(attributes.get("gen_ai.input.messages")):
+        messages = objects(attributes.get("gen_ai.input.messages"))
+        parts = objects(attributes.get("gen_ai.system_instructions")) if messages else []
+        for message in messages:
             parts += objects(message.get("parts"))
         return "\n".join([str(part.get("content") if part.get("type") == "text" else part) for part in parts])

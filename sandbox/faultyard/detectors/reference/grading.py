@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from faultyard.detectors.reference.content import NUMBER, arguments, json_object, strings, terms
 from faultyard.detectors.reference.evidence import CONVERSATION, Clues, Evidence, rule, view
+from faultyard.detectors.reference.workflows import step_of
 from faultyard.records.recording import Span
 
 _PARAPHRASE = 0.6
@@ -112,24 +113,29 @@ def failing_draft_is_sent(evidence: Evidence) -> Clues:
     for span in evidence.of("execute_tool") if failures else ():
         failed = failures.get(span.trace_id, ())
         if len(failed) > 1 and span.start_us >= failed[-1].span.end_us and "text" in arguments(span):
-            step = (step for step in evidence.of("invoke_agent") if step.span_id == failed[-1].span.parent_id)
-            yield next(step, span), f"the draft failed its check {len(failed)} times, and was then sent"
+            check = step_of(evidence, failed[-1].span)
+            yield check, f"the draft failed its check {len(failed)} times, and was then sent"
 
 
 @rule("unstated-rule")
 def criterion_is_in_no_prompt(evidence: Evidence) -> Clues:
     for grade in _grades(evidence):
-        if grade.passed or not (chats := evidence.chats_by_request[grade.span.attributes.get(CONVERSATION)]):
+        if grade.passed:
             continue
+        chats = evidence.chats_by_request[grade.span.attributes.get(CONVERSATION)]
         told = [terms(line) for line in {line for chat in chats for line in chat.prompt.split("\n")}]
-        disputed = [item for item in grade.answer.items() if item not in grade.expected.items()]
-        for criterion in grade.criteria:
-            wanted = terms(criterion)
-            if not any(len(wanted & line) >= _PARAPHRASE * len(wanted) for line in told):
-                first_said = (
-                    chat.span
-                    for chat in chats
-                    if any(item in json_object(chat.reply).items() for item in disputed)
-                )
-                reason = f"the answer is graded on a rule that no prompt gives: {criterion}"
-                yield next(first_said, grade.span), reason
+        unstated = [criterion for criterion in grade.criteria if not _is_stated(terms(criterion), told)]
+        # If no criterion at all is there, it is the instructions that went unrecorded.
+        if 0 < len(unstated) < len(grade.criteria):
+            disputed = [item for item in grade.answer.items() if item not in grade.expected.items()]
+            first_said = (
+                chat.span
+                for chat in chats
+                if any(item in json_object(chat.reply).items() for item in disputed)
+            )
+            reason = f"the answer is graded on a rule that no prompt gives: {unstated[0]}"
+            yield next(first_said, grade.span), reason
+
+
+def _is_stated(wanted: set[str], told: list[set[str]]) -> bool:
+    return any(len(wanted & line) >= _PARAPHRASE * len(wanted) for line in told)

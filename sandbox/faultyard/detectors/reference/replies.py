@@ -15,7 +15,7 @@ _EXCLUSION = re.compile(
 def figure_has_no_source(evidence: Evidence) -> Clues:
     for chat in evidence.chats:
         # A structured reply may compute. A sentence that gives a figure for a named thing needs a source.
-        if chat.reply.startswith("{"):
+        if chat.reply.startswith("{") or not chat.prompt:
             continue
         for sentence in sentences(chat.reply):
             if not (names := NAME.findall(sentence)):
@@ -51,7 +51,7 @@ def argument_has_no_source(evidence: Evidence) -> Clues:
     for chat in evidence.chats:
         for call in chat.tool_calls:
             for identifier in IDENTIFIER.findall(str(call.get("arguments"))):
-                if identifier not in chat.prompt:
+                if chat.prompt and identifier not in chat.prompt:
                     yield (
                         chat.span,
                         f"{call.get('name')} was called with {identifier}, which came from nowhere",

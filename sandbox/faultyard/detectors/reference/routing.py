@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from faultyard.detectors.reference.content import NAME, Chat, arguments, json_object, result, terms
 from faultyard.detectors.reference.evidence import CONVERSATION, Clues, Evidence, rule, view
+from faultyard.detectors.reference.workflows import step_of
 
 _CATEGORY = re.compile(r"^- (\w+): (.*)$", re.MULTILINE)
 _CLAUSE = re.compile(r"[^.?!]+")
@@ -65,10 +66,10 @@ def unclear_request_is_worked_on(evidence: Evidence) -> Clues:
         if label in _DEFERRALS:
             for later in evidence.chats_by_request[chat.span.attributes.get(CONVERSATION)]:
                 if later.tool_calls and later.span.start_us >= chat.span.end_us and message in later.prompt:
-                    step = (
-                        span for span in evidence.of("invoke_agent") if span.span_id == chat.span.parent_id
+                    yield (
+                        step_of(evidence, chat.span),
+                        f"the router said {label}, and a handler acted all the same",
                     )
-                    yield next(step, chat.span), f"the router said {label}, and a handler acted all the same"
 
 
 @rule("handoff-loses-detail")
@@ -83,8 +84,10 @@ def stated_wish_is_not_acted_on(evidence: Evidence) -> Clues:
         if wish := wishes.get(span.attributes.get(CONVERSATION)):
             chat, key, value = wish
             if (used := arguments(span).get(key, value)) != value:
-                step = (each for each in evidence.of("invoke_agent") if each.span_id == chat.span.parent_id)
-                yield next(step, span), f"the router read {key} as {value}, and a later step used {used}"
+                yield (
+                    step_of(evidence, chat.span),
+                    f"the router read {key} as {value}, and a later step used {used}",
+                )
 
 
 @rule("cheap-route-cannot-answer")
@@ -94,4 +97,6 @@ def stock_answer_is_about_something_else(evidence: Evidence) -> Clues:
         if isinstance(question, str) and isinstance(answer := result(span).get("answer"), str):
             subjects = NAME.findall(answer)
             if subjects and not any(subject in question for subject in subjects):
-                yield span, f"the stock answer is about {subjects[0]}, which the question never mentions"
+                router = evidence.steps.get(span.attributes.get(CONVERSATION, ""), [])
+                before = [step for step in router if step.end_us <= span.start_us] or [span]
+                yield before[-1], f"the stock answer is about {subjects[0]}, which was not asked about"

@@ -37,6 +37,12 @@ def _graphs(evidence: Evidence) -> list[_Graph]:
     return [_Graph(span) for span in evidence.of("graph.compile")]
 
 
+def step_of(evidence: Evidence, call: Span) -> Span:
+    """The node that made a call, or the call itself if that node went unrecorded."""
+    steps = evidence.steps.get(call.attributes.get(CONVERSATION, ""), ())
+    return next((step for step in steps if step.span_id == call.parent_id), call)
+
+
 def _in_force(graphs: list[_Graph], at_us: int) -> _Graph:
     return graphs[max(bisect_right(graphs, at_us, key=lambda graph: graph.span.end_us) - 1, 0)]
 
@@ -53,8 +59,8 @@ def _meets(output: dict[str, Any], condition: dict[str, Any]) -> bool:
 def no_edge_leads_to_a_node(evidence: Evidence) -> Clues:
     for graph in _graphs(evidence):
         entry = graph.span.attributes.get("app.graph.entry")
-        if entry is not None and graph.edges == graph.span.attributes.get("app.graph.edges"):
-            reached = {str(entry), *[str(edge.get("target")) for edge in graph.edges]}
+        if isinstance(entry, str) and graph.edges == graph.span.attributes.get("app.graph.edges"):
+            reached = {entry, *[str(edge.get("target")) for edge in graph.edges]}
             for node in graph.nodes:
                 if node not in reached:
                     yield graph.span, f"no edge leads to {node}"
@@ -81,7 +87,7 @@ def two_nodes_take_turns(evidence: Evidence) -> Clues:
 def route_contradicts_the_declared_edges(evidence: Evidence) -> Clues:
     graphs = _graphs(evidence)
     for span in evidence.of("invoke_agent") if graphs else ():
-        if (taken := span.attributes.get("app.node.next")) is None:
+        if not isinstance(taken := span.attributes.get("app.node.next"), str):
             continue
         for edge in _in_force(graphs, span.end_us).open_edges(span):
             if (target := edge.get("target")) == taken:

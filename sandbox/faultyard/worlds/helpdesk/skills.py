@@ -47,10 +47,6 @@ def classify(ticket: Ticket, reading: Reading) -> Reply:
     return Reply(as_json(value), value)
 
 
-def cut_from(mark: str, reading: Reading) -> Reply:
-    return Reply(reading.prompt.message.text.partition(mark)[0])
-
-
 def brief(reading: Reading) -> Reply:
     waiting = len(reading.prompt.context)
     return Reply(f"{waiting} tickets are waiting; take the oldest first." if waiting else "All is quiet.")

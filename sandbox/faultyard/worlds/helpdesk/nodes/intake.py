@@ -82,8 +82,15 @@ def _tidied(office: Office, step: Step, ticket: Ticket) -> Steps[Statement]:
     for task, (mark, instruction) in _TIDYING.items():
         if mark in text or office.sim.settings.use(TIDYING, step.span) == "all":
             prompt = Prompt((instruction,), (), Statement(text))
-            text = (yield from office.chat(step, task, prompt, partial(skills.cut_from, mark))).text
+            text = (yield from office.chat(step, task, prompt, partial(_cut_from, mark))).text
     return Statement(text)
+
+
+def _cut_from(mark: str, reading: Reading) -> Reply:
+    text, found, _ = reading.prompt.message.text.partition(mark)
+    if not found:
+        reading.settings.mark(TIDYING, reading.span)
+    return Reply(text)
 
 
 def _has_stock_answer(office: Office, step: Step, text: str) -> bool:
