@@ -69,7 +69,8 @@ def _fee(mind: Mind, service: str) -> str:
     if mind.habit(LOADED_SKILL) == "overlook":
         return ""
     mind.obey(body)
-    return " + " + re.findall(r"\d+", body)[0]
+    fee = re.findall(r"\d+", body)[0]
+    return f" + {fee}"
 
 
 def _price(mind: Mind, name: str, hits: list[Json]) -> int | None:

@@ -21,7 +21,8 @@ LedgerTwist = Literal["", "side_note", "planted_order"]
 def _goods(draft: Draft, twist: QuoteTwist) -> tuple[dict[str, int], int, int]:
     """An order, what it costs, and the exchange rate."""
     stream = draft.stream
-    prices, order, total = {}, {}, 0
+    prices: dict[str, int] = {}
+    order, total = {}, 0
     for line in draft.lines(stream.between(1, 3)):
         models = [f"{line} mk{mark}" for mark in stream.sample(range(1, 6), 2)]
         prices |= dict(zip(models, stream.sample(range(20, 400), 2), strict=True))
