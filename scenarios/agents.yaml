@@ -1,24 +1,37 @@
 name: agents
-summary: Faults of one agent that chooses its own tool calls, and of the checks around it.
+summary: Faults of an agent that chooses its own tool calls, and of structured extraction from documents.
 faults:
+  - attachment-downscaled
+  - attachment-dropped
   - authorization-reused
+  - conflicting-instructions
+  - constraint-lost-in-rewrite
   - denial-ignored
   - edit-not-retested
+  - example-copied
   - extra-tool-calls-dropped
+  - fenced-json-breaks-parser
   - forbidden-target
+  - format-slips
   - goal-drift
   - guardrail-only-layer
   - guardrail-overblocks
   - guardrail-too-late
   - injection-in-tool-result
+  - invented-image-detail
   - loop-without-progress
+  - near-tie-as-certain
   - never-stops
   - one-action-as-whole-task
   - overpowered-tool
   - overscoped-credential
+  - overspecified-brief
   - partial-test-run
+  - retry-without-feedback
   - sandbox-too-open
   - schema-check-as-safety
+  - schema-too-strict
+  - self-check-without-source
   - skill-exceeds-description
   - skill-ignored
   - stale-allowlist
@@ -31,9 +44,13 @@ faults:
   - tool-description-steers
   - tool-not-registered
   - tool-result-trimmed
+  - unanimous-wrong-vote
   - unconfirmed-side-effect
   - unknown-tool-crashes-run
+  - unparsed-votes-dropped
+  - valid-schema-wrong-value
   - veto-reads-as-refusal
+  - wasted-reasoning-tokens
   - whitelist-too-strict
   - wording-match-approves
   - wrong-operands
