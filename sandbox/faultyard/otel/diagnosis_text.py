@@ -6,6 +6,7 @@ from rich.console import Console
 
 from faultyard.inputs.catalogue import catalogue
 from faultyard.otel.diagnose import Diagnosed, Diagnosis, Occurrence
+from faultyard.otel.needs import CALLS
 from faultyard.records.errors import first_few
 from faultyard.report.tables import fields, table
 from faultyard.report.text import counted, one_line
@@ -47,18 +48,24 @@ def _place(occurrence: Occurrence) -> str:
 
 
 def _print_unseen(console: Console, diagnosis: Diagnosis) -> None:
-    faults = defaultdict(list)
+    """No attribute would show a fault whose rule knows it by a simulated world's tool, so those go apart."""
+    faults, by_tool = defaultdict(list), 0
     for unseen in diagnosis.unseen:
-        for need in unseen.needs:
-            faults[need].append(unseen.fault)
-    ranked = sorted(faults.items(), key=lambda item: (-len(item[1]), item[0]))
+        if any(need.startswith(CALLS) for need in unseen.needs):
+            by_tool += 1
+        else:
+            for need in unseen.needs:
+                faults[need].append(unseen.fault)
     console.print(
         f"This telemetry could not have shown {len(diagnosis.unseen)} of the {len(catalogue())} catalogued "
-        "faults. A fault may need several things.\n"
+        "faults to the reference detector."
     )
+    if by_tool:
+        console.print(f"It knows {by_tool} of those by the names of tools that these traces never call.")
+    if faults:
+        ranked = sorted(faults.items(), key=lambda item: (-len(item[1]), item[0]))
+        rows = [(need, first_few(ids, 3)) for need, ids in ranked[:_NEEDS]]
+        console.print("", table(["Record", "Needed to show"], rows, left=2), "", sep="\n")
     console.print(
-        table(["Lacking", "Needed for"], [(n, first_few(f, 3)) for n, f in ranked[:_NEEDS]], left=2)
-    )
-    console.print(
-        "\n--json lists each fault with all that it needs. docs/opentelemetry.md says what to record."
+        "--json lists each fault with all that it needs. docs/opentelemetry.md says what to record."
     )

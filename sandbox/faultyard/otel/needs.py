@@ -15,6 +15,7 @@ from faultyard.records.telemetry import APPLICATION_PREFIX, CONTENT_KEYS, OPERAT
 
 NEEDS = Path(__file__).with_name("needs.json")
 TOOL = "gen_ai.tool.name"
+CALLS = "calls of "
 
 _OF_LEVEL = {"content": "message, tool and document content", "full": f"{APPLICATION_PREFIX}* attributes"}
 
@@ -29,7 +30,7 @@ def kind_of(span: Span) -> str:
 
 
 def tool_of(span: Span) -> str:
-    return f"calls of {span.attributes.get(TOOL)}"
+    return f"{CALLS}{span.attributes.get(TOOL)}"
 
 
 def signals_in(recordings: Iterable[Recording]) -> set[str]:
