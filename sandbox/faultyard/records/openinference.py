@@ -86,6 +86,8 @@ def to_openinference(span: Span) -> Span:
             flat[f"{side}.mime_type"] = "text/plain" if isinstance(value, str) else _JSON
     if len(rest.get(_REASONS, ())) == 1:
         flat["llm.finish_reason"] = rest.pop(_REASONS)[0]
+    elif len(replies := rest.get(messages.OUTPUT, ())) == 1 and "finish_reason" in replies[0]:
+        flat["llm.finish_reason"] = replies[0]["finish_reason"]
     if kind not in _VALUES:
         flat |= messages.as_values(rest)
     if all(key in flat for key in _TOKENS):
