@@ -1,7 +1,10 @@
 import gzip
 import json
 import os
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -182,3 +185,22 @@ def test_a_dead_or_silent_receiver_is_an_infrastructure_failure(command, suite, 
     assert code == 3
     assert cause in err
     assert "secret" not in err
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_certificates_are_checked_in_both_directions(command, suite, receiver, monkeypatch, tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    words = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*words.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=certificate)
+    context.load_cert_chain(certificate, key)
+    context.verify_mode = ssl.CERT_REQUIRED
+    receiver.get_request = lambda: (context.wrap_socket(receiver.socket.accept()[0], server_side=True), "")
+    words = ("send", suite, "--endpoint", receiver.url.replace("http", "https"))
+
+    assert "failed at TLS" in command(*words)[2]
+    monkeypatch.setenv(PREFIX + "CERTIFICATE", str(certificate))
+    assert (command(*words)[0], receiver.requests) == (3, [])
+    monkeypatch.setenv(PREFIX + "CLIENT_CERTIFICATE", str(certificate))
+    monkeypatch.setenv(PREFIX + "CLIENT_KEY", str(key))
+    assert command(*words)[0] == 0

@@ -21,7 +21,7 @@ def text(content):
 
 
 def facts(span):
-    """OpenInference gives an evaluation no time, and has one place for the conventions' two finish reasons."""
+    """OpenInference gives an evaluation no time, and keeps a finish reason in one place, not two."""
     for event in span.events:
         if event.name == "gen_ai.evaluation.result":
             event.time_us = span.end_us

@@ -62,8 +62,8 @@ def _url(source: str, text: str) -> str:
         raise InputError(f"there is no default endpoint; give --endpoint URL, or set {_PREFIX}ENDPOINT")
     try:
         parts = urlsplit(text)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        valid = valid and (parts.hostname or "").encode("idna") and not re.search(r"\s", parts.netloc)
+        host = (parts.hostname or "").encode("idna")
+        valid = parts.scheme in ("http", "https") and len(host.split()) == 1 and parts.port != 0
     except ValueError:
         valid = False
     if not valid:
