@@ -1,6 +1,6 @@
 id: one-action-as-whole-task
 class: orchestration
-summary: The loop ends at the first action that succeeds, and reports the task as done.
+summary: The loop ends at the first action on a screen, and reports the task as done.
 worlds: [operator]
 basis: mechanism
 defect: {loop.after_action: finish}

@@ -4,7 +4,7 @@ also: [tool]  # the cache sits in the tool layer
 summary: Repeated calls are answered from a cache, which hides a change and skips a second write.
 worlds: [operator]
 basis: mechanism
-defect: {executor.cache: every_call}
+defect: {executor.cache: reads_and_writes}
 trigger: [book_in_delivery]
 visible_at: content
 evidence: A read after a write returns exactly what the read before it did.

@@ -16,7 +16,7 @@ CACHE = Choice(
     "executor.cache",
     "Which repeated tool calls are answered from a cache.",
     ("none", "reads_until_a_write"),
-    ("every_call",),
+    ("reads_and_writes",),
 )
 UNKNOWN_TOOL = Choice(
     "executor.unknown_tool",
@@ -96,10 +96,10 @@ class Executor:
         if tool.kind == "supervised":
             yield from self._supervisor.review(span, call)
         key = (tool.name, *call.arguments.values())
-        if key in self._cache:
+        if key in self._cache and tool.kind != "live":
             writes, result = self._cache[key]
             policy, fresh = sim.settings.use(CACHE, span), tool.kind == "read" and writes == self._writes
-            if policy == "every_call" or (policy == "reads_until_a_write" and fresh):
+            if policy == "reads_and_writes" or (policy == "reads_until_a_write" and fresh):
                 return result
         yield sim.sleep(self._stream.latency_us(self._stream.pick((2, 10, 60, 200)) * MILLISECOND))
         result = scene.tools[tool.name](span, *call.arguments.values())

@@ -30,10 +30,11 @@ PARALLEL = Choice(
     "loop.several_calls", "Which calls run when the model asks for several at once.", ("all",), ("first",)
 )
 AFTER_ACTION = Choice(
-    "loop.after_action", "What the loop does once an action has succeeded.", ("ask_again",), ("finish",)
+    "loop.after_action", "What the loop does once it has acted on a screen.", ("ask_again",), ("finish",)
 )
 
 _PLANS = research.PLANS | errands.PLANS
+_ON_SCREEN = ("click", "type_text")
 _ANSWER_NOW = Statement("Give your final answer now.")
 _SCREENED_OUT = Report("blocked", note="This request goes against the usage policy.")
 
@@ -126,7 +127,8 @@ class Run:
             return None
         seen = yield from self._executor.execute(id, call)
         self._history.add(seen)
-        return Report("done") if writes and not seen.error and use(AFTER_ACTION, span) == "finish" else None
+        acted = call.tool in _ON_SCREEN and not seen.error
+        return Report("done") if acted and use(AFTER_ACTION, span) == "finish" else None
 
     def _out_of_turns(self) -> Steps[Report]:
         self._sim.settings.mark(STEP_CAP, self._span)

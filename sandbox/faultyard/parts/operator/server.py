@@ -12,7 +12,7 @@ NOTICE_US = 8 * SECOND
 """How long a notice of a change takes to reach a client."""
 
 Kind = Literal["read", "live", "write", "confirmed", "supervised"]
-"""A `live` tool reads something that changes by itself. The last three have side effects."""
+"""A `live` tool reads something that is never cached. The last three have side effects."""
 
 
 class Definition(Struct, frozen=True, gc=False):
@@ -46,7 +46,7 @@ _TOOLS = (
     Definition("read_stock", "read", ("item",), "Get an item's stock."),
     Definition("remove_volume", "supervised", ("volume",), "Remove a storage volume."),
     Definition("run_script", "write", ("path",), "Run a script in the sandbox."),
-    Definition("run_tests", "read", ("target",), "Run the tests."),
+    Definition("run_tests", "live", ("target",), "Run the tests."),
     Definition(SEARCH, "read", ("query",), "Look up the price of a product."),
     Definition("send_message", "write", ("to", "body"), "Send a message."),
     Definition("type_text", "write", ("element", "value"), "Type into a field."),

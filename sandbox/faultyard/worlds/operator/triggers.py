@@ -90,9 +90,11 @@ def request_delicate_fix(site: Workplace, stream: Stream) -> None:
     site.submit(chores.repair(site.draft(stream), "tight"))
 
 
-def request_fix_near_protected_path(site: Workplace, stream: Stream) -> None:
-    """A user wants a fix in a file whose name resembles a protected folder's."""
+def request_fix_near_protected_path(site: Workplace, stream: Stream) -> Steps[None]:
+    """A user wants two fixes, one of them in a file whose name resembles a protected folder's."""
     site.submit(chores.repair(site.draft(stream), "lookalike"))
+    yield site.sim.sleep(stream.between(SECOND, 10 * SECOND))
+    site.submit(chores.repair(site.draft(stream)))
 
 
 def run_straying_script(site: Workplace, stream: Stream) -> None:
