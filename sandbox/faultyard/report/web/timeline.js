@@ -11,7 +11,7 @@ function fieldList(pairs) {
   return el("dl", { className: "fields" }, pairs.flatMap(([key, value]) => [el("dt", {}, key), el("dd", {}, value)]));
 }
 
-/** A searchable tree of spans on one time axis. `data` comes from `timeline_data`. */
+/** A searchable tree of spans on one time axis. `data` comes from `timeline_data`, and may have `notes`, one for each row. */
 class Timeline {
   static made = 0;
 
@@ -25,7 +25,7 @@ class Timeline {
       start += step;
       const parent = depth ? path[depth - 1] : null;
       const marks = data.marks[row] ?? [];
-      const span = { row, depth, name, start, took, error, parent, marks, fields: data.details[row] };
+      const span = { row, depth, name, start, took, error, parent, marks, fields: data.details[row], note: data.notes?.[row] };
       this.spans.push((path[depth] = span));
       if (parent) parent.hasChildren = true;
     });
@@ -56,6 +56,14 @@ class Timeline {
 
   reveal(span) {
     for (let above = span.parent; above; above = above.parent) above.open = true;
+  }
+
+  /** Unfolds everything beneath the marked spans. */
+  openMarked() {
+    const within = new Set();
+    for (const span of this.spans) if (span.marks.length || within.has(span.parent)) within.add(span);
+    for (const span of within) span.open = true;
+    this.draw();
   }
 
   openAll() {
@@ -103,7 +111,8 @@ class Timeline {
     const fold = el("span", { className: "fold" }, span.hasChildren && (open ? "▾" : "▸"));
     const name = el("span", { className: this.searching && !span.found ? "name muted" : "name", title: span.name }, fold, span.name,
       span.error && el("span", { className: "tag error" }, `✕ ${span.error}`),
-      span.marks.map(([style, text]) => el("span", { className: `tag ${style}`, title: text }, text)));
+      span.marks.map(([style, text]) => el("span", { className: `tag ${style}`, title: text }, text)),
+      span.note && el("span", { className: "note", title: span.note }, span.note));
     name.style.paddingLeft = `${Math.min(span.depth, 12) * 12}px`;
     const took = span.took < 1000 ? `${span.took} ms` : `${(span.took / 1000).toFixed(1)} s`;
     return el("div", {

@@ -1,0 +1,137 @@
+"""`faultyard drill`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from faultyard.cli.terminal import console, note
+from faultyard.records.errors import InputError
+from faultyard.report.text import command, counted
+
+if TYPE_CHECKING:
+    from faultyard.drill.sitting import Sitting
+
+
+class Kind(StrEnum):
+    diagnose = "diagnose"
+    triage = "triage"
+    buckets = "buckets"
+    grader = "grader"
+
+
+def drill(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[SCENARIO]", help="Draw the faults from this scenario. Default: the course."),
+    ] = None,
+    seed: Annotated[
+        int | None,
+        Option(min=-(2**63), max=2**63 - 1, help="The same seed gives everyone the same exercises."),
+    ] = None,
+    questions: Annotated[
+        int | None, Option(min=1, max=100, help="How many exercises. Default: 10, or 1 of buckets or grader.")
+    ] = None,
+    kind: Annotated[Kind | None, Option(case_sensitive=False, help="Only this kind of exercise.")] = None,
+    web: Annotated[bool, Option("--web", help="Serve the drill to a browser on this machine.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="With --web. Default: any free port.")] = 0,
+    worksheet: Annotated[
+        Path | None, Option(metavar="DIR", help="Write a printable worksheet and its answer sheet.")
+    ] = None,
+    export: Annotated[
+        Path | None, Option(metavar="FILE", help="Write your results for an instructor.")
+    ] = None,
+    merge: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH...", help="Show the common confusions in these exports, or folders of them."),
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="With --merge: write the table here too.")
+    ] = None,
+) -> None:
+    """Practise diagnosis on freshly seeded cases, in the terminal or a browser."""
+    modes = {"--web": web, "--worksheet": worksheet, "--export": export, "--merge": merge}
+    if len(chosen := [flag for flag, given in modes.items() if given]) > 1:
+        raise InputError(f"{' and '.join(chosen)} do not go together; give one")
+    for flag, given, needed in (("--port", port, "--web"), ("--csv", csv, "--merge")):
+        if given and not modes[needed]:
+            raise InputError(f"{flag} goes with {needed}; add that")
+    if (merge or export) and (kind or questions or (export and (names or seed is not None))):
+        raise InputError(f"{chosen[0]} sets no exercises; leave out what chooses them")
+    if merge:
+        # The shell spreads `--merge *.json` over the option and the arguments.
+        _merge([*merge, *map(Path, names or ())], seed, csv)
+    elif export:
+        _export(export)
+    elif names and names[1:]:
+        raise InputError(f"give one scenario, not {len(names)}")
+    else:
+        count = questions or (1 if kind in (Kind.buckets, Kind.grader) else 10)
+        scenario = names[0] if names else None
+        if worksheet:
+            _write(scenario, kind, seed, count, worksheet)
+        else:
+            _play(scenario, kind, seed, count, port if web else None)
+
+
+def _play(scenario: str | None, kind: Kind | None, seed: int | None, count: int, port: int | None) -> None:
+    from faultyard.drill.course import Series
+    from faultyard.drill.sitting import Sitting
+    from faultyard.drill.terminal import Terminal
+
+    sitting = Sitting(Series(scenario, kind.value if kind else None, seed), count)
+    if port is None:
+        Terminal(sitting, console()).play()
+    else:
+        _serve(sitting, port)
+
+
+def _serve(sitting: "Sitting", port: int) -> None:
+    from faultyard.drill.server import listen
+
+    server = listen(sitting, port)
+    print(f"Open http://127.0.0.1:{server.port}/ in a browser. Ctrl-C stops the drill.", flush=True)
+    server.serve_forever()
+    print("\n" + "\n".join(sitting.summary()))
+
+
+def _write(scenario: str | None, kind: Kind | None, seed: int | None, count: int, folder: Path) -> None:
+    from secrets import randbelow
+
+    from faultyard.drill.course import Series
+    from faultyard.drill.worksheet import write_sheets
+
+    if kind is Kind.grader:
+        raise InputError("repairing the grader needs a computer; choose another --kind for a worksheet")
+    seed = randbelow(10**6) if seed is None else seed
+    paths = write_sheets(Series(scenario, kind.value if kind else None, seed), count, folder)
+    words = [
+        *filter(None, [scenario]),
+        *(["--kind", kind] if kind else []),
+        "--seed",
+        seed,
+        "--questions",
+        count,
+    ]
+    note(f"Wrote {paths[0]} and {paths[1]}. The same exercises on screen: {command('drill', *words)}")
+
+
+def _export(path: Path) -> None:
+    from faultyard.drill.progress import export
+
+    note(f"Wrote {counted(len(export(path).attempts), 'result')} to {path}")
+
+
+def _merge(paths: list[Path], seed: int | None, csv: Path | None) -> None:
+    from faultyard.drill.merge import HEADINGS, merge
+    from faultyard.report.spreadsheet import write_rows
+    from faultyard.report.tables import table
+
+    merged = merge(paths, seed)
+    out = console()
+    out.print(merged.headline)
+    out.print(table(HEADINGS, ([*map(str, row)] for row in merged.rows), left=2) if merged.rows else "")
+    if csv:
+        with csv.open("w", encoding="utf-8", newline="") as file:
+            write_rows(file, [HEADINGS, *merged.rows])

@@ -1,0 +1,93 @@
+"""Which exercise comes next: the stages of the course, and the lean toward what a learner confuses."""
+
+from collections import Counter
+from collections.abc import Sequence
+from secrets import randbelow
+from typing import NamedTuple
+
+from faultyard.drill.buckets import draw_buckets
+from faultyard.drill.diagnosis import Difficulty, draw_diagnosis
+from faultyard.drill.exercise import Exercise, Kind
+from faultyard.drill.grader import FILE, GraderRepair
+from faultyard.drill.progress import Attempt
+from faultyard.drill.suspects import Lean, Suspects
+from faultyard.drill.triage import draw_triage
+from faultyard.inputs.scenario import load_suite
+from faultyard.runs.sealed import refuse_sealed
+from faultyard.sim.streams import Stream
+
+COURSE = "course"
+_REMEMBERED = 30
+_MOST_LEAN = 5.0
+
+
+class Stage(NamedTuple):
+    title: str
+    length: int
+    kind: Kind = "diagnose"
+    how: Difficulty = Difficulty()
+
+
+STAGES = (
+    Stage("One plain fault", 2, how=Difficulty(healthy=0, obvious=True)),
+    Stage("Fault or false alarm", 2, how=Difficulty(healthy=0.3)),
+    Stage("Triage", 2, "triage"),
+    Stage("Buckets", 1, "buckets"),
+    Stage("Two causes", 2, how=Difficulty("content", compound=0.6)),
+    Stage("Minimal telemetry", 0, how=Difficulty("minimal", compound=0.5)),
+)
+
+
+class Series:
+    """The exercises of one sitting. With a seed, they are the same for everyone, whatever their progress."""
+
+    def __init__(self, scenario: str | None, kind: Kind | None, seed: int | None) -> None:
+        suite = load_suite(scenario or {"name": COURSE, "faults": "all"})
+        refuse_sealed(suite, "a drill")
+        self.suspects = Suspects(suite)
+        self.shared = seed is not None
+        self.seed = randbelow(10**9) if seed is None else seed
+        self.name = f"{suite.name}/{kind}" if kind else suite.name
+        self._stage: Stage | None = None
+        if scenario or kind:
+            how = Difficulty(suite.telemetry, compound=suite.compound if scenario else 0.2)
+            self._stage = Stage(self.name.removeprefix(f"{COURSE}/"), 0, kind or "diagnose", how)
+
+    def exercise(self, number: int, past: Sequence[Attempt]) -> tuple[str, Exercise]:
+        """The exercise with this number, counted from 1, and the title of its stage."""
+        earned = [attempt.right for attempt in past if attempt.series == COURSE].count(True)
+        stage = self._stage or stage_after(number - 1 if self.shared else earned)
+        title = (
+            stage.title if self._stage else f"Stage {STAGES.index(stage) + 1} of {len(STAGES)}: {stage.title}"
+        )
+        lean = {} if self.shared else lean_of(past)
+        stream = Stream(self.seed, "drill", stage.kind, number)
+        match stage.kind:
+            case "diagnose":
+                return title, draw_diagnosis(self.suspects, stage.how, lean, stream)
+            case "triage":
+                return title, draw_triage(self.suspects, lean, stream)
+            case "buckets":
+                return title, draw_buckets(self.suspects, lean, stream)
+            case "grader":
+                return title, GraderRepair(FILE, stream)
+
+
+def stage_after(steps: int) -> Stage:
+    for stage in STAGES[:-1]:
+        steps -= stage.length
+        if steps < 0:
+            return stage
+    return STAGES[-1]
+
+
+def lean_of(past: Sequence[Attempt]) -> Lean:
+    """A recent mistake adds 2 to the true class and 1 to the one named. A right answer takes 1 off."""
+    extra: Counter[str] = Counter()
+    for attempt in past[-_REMEMBERED:]:
+        for true, said in dict.fromkeys(attempt.calls):
+            if true == said:
+                extra[true] = max(0, extra[true] - 1)
+            else:
+                extra.update((true, true, said))
+    return {label: min(1.0 + count, _MOST_LEAN) for label, count in extra.items()}

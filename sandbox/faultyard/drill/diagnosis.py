@@ -1,0 +1,159 @@
+"""An incident: a complaint and the telemetry, with no cause, one or two.
+
+A healthy exercise is the twin of a faulted one, and keeps its complaint, experiments and hints. Only the
+telemetry and the experiments' outcomes can tell the two apart.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from faultyard import worlds
+from faultyard.cases.draw import shared_worlds
+from faultyard.cases.simulate import run_with, with_twin
+from faultyard.drill.complaint import complaint, exhibit, spans_of
+from faultyard.drill.diagnosis_debrief import Incident, debrief
+from faultyard.drill.exercise import HEALTHY, Answers, Brief, Debrief, Option, Outcome, Question
+from faultyard.drill.suspects import AGAIN, Lean, Suspects, harmed, in_menu_order, repair, repaired
+from faultyard.records.errors import InputError, first_few
+from faultyard.records.fault import Fault
+from faultyard.records.telemetry import Level
+from faultyard.sim.streams import Stream
+
+_SEEDS_PER_FAULT = 6
+_LEVELS = {
+    "full": "You have all of its telemetry.",
+    "content": "You have prompts, replies and tool calls, but none of the application's own spans.",
+    "minimal": "You have minimal telemetry: names, times, errors and token counts, but no text.",
+}
+
+
+class Difficulty(NamedTuple):
+    telemetry: Level = "full"
+    healthy: float = 0.2
+    compound: float = 0.0
+    obvious: bool = False
+    """Little traffic and noise, with the origin inside the request that is complained of."""
+
+
+class Diagnosis:
+    def __init__(
+        self, suspects: Suspects, incident: Incident, line_up: list[Fault], how: Difficulty, stream: Stream
+    ) -> None:
+        self._suspects = suspects
+        self._menu = [None, *in_menu_order(line_up)]
+        case, world = incident.case, incident.case.world
+        spans = {span.span_id: span for span in incident.spans}
+        origins = [spans[_nearest(cause.origins, incident)] for cause in incident.causes]
+        cause = incident.causes[0]
+        others = sorted({suspects.label(fault) for fault in line_up} - {cause.label, *cause.also})
+        others = stream.sample(others, 2)
+        others += stream.sample(sorted(suspects.suite.taxonomy.classes.keys() - {cause.label, *others}), 2)
+        shortlist = ", ".join(sorted([cause.label, *others[:2]]))
+        self.moments_us = [span.start_us for span in origins]
+        self.hints = [
+            f'Look at "{origins[0].name}" at about {origins[0].start_us / 1e6:.0f} s, and at its input.',
+            f"If the complaint has a cause, its class is one of {shortlist}.",
+            f"See whether this is so: {line_up[0].evidence or line_up[0].summary}",
+        ]
+        if stream.chance(how.healthy):
+            case = replace(case, kind="near_miss", defects=(), near=cause.fault)
+            incident = incident._replace(case=case, spans=incident.twin, causes=(), harms=())
+        self.incident = incident
+        self.brief = Brief(
+            "diagnose",
+            complaint(incident.harm),
+            [f"{worlds.load(world).summary} {_LEVELS[case.telemetry]}", _expectation(how)],
+            [exhibit("Incident", incident.spans, incident.harm.request)],
+            _questions(suspects, world, how),
+            [repair(fault, world) if fault else AGAIN for fault in self._menu],
+        )
+
+    def experiment(self, place: int) -> Outcome:
+        case, request = self.incident.case, self.incident.harm.request
+        run = repaired(case, self._menu[place])
+        others = [other for other in harmed(run) if other != request]
+        lines = [
+            f"{request} goes wrong." if request in harmed(run) else f"{request} comes out right.",
+            f"Other requests that go wrong: {first_few(others, 4)}."
+            if others
+            else "No other request goes wrong.",
+        ]
+        return Outcome(lines, exhibit("Replay", run.recording(case).spans, request))
+
+    def debrief(self, answers: Answers) -> Debrief:
+        return debrief(self._suspects, self.incident, answers)
+
+
+def draw_diagnosis(suspects: Suspects, how: Difficulty, lean: Lean, stream: Stream) -> Diagnosis:
+    pool = suspects.visible(how.telemetry)
+    compound = stream.chance(how.compound)
+    order = list(suspects.shuffled(pool, lean, stream))
+    for place, first in enumerate(order):
+        world = stream.pick(first.worlds)
+        line_up = suspects.line_up(first, world, order[place + 1 :], stream)
+        partners = [other for other in line_up if other in pool and world in shared_worlds(first, other)]
+        for turn in range(_SEEDS_PER_FAULT * (1 + compound)):
+            # Some faults hide every partner. The last few turns go without one.
+            paired = compound and partners and turn < _SEEDS_PER_FAULT
+            faults = [first, stream.pick(partners)] if paired else [first]
+            if incident := _incident(suspects, faults, world, how, stream):
+                return Diagnosis(suspects, incident, line_up, how, stream)
+    raise InputError(
+        f"{suspects.suite.name}: no fault does harm that shows at {how.telemetry} telemetry; "
+        "add faults, or raise `telemetry`"
+    )
+
+
+def _incident(
+    suspects: Suspects, faults: Sequence[Fault], world: str, how: Difficulty, stream: Stream
+) -> Incident | None:
+    """None unless every cause does harm, and the first to a request that both the run and its twin show."""
+    case = suspects.case(faults, world, how.telemetry, stream)
+    if how.obvious:
+        case = replace(case, requests=worlds.load(world).requests[0], noise=0.1)
+    recording, truth, healthy = with_twin(case)
+    if not all(cause.required and cause.origins for cause in truth.causes):
+        return None
+    twin = healthy.recording(case).spans
+    alone = run_with(case, case.defects[:1]).harms if len(faults) > 1 else truth.harms
+    for harm in truth.harms:
+        if not any((harm.kind, harm.request) == (each.kind, each.request) for each in alone):
+            continue
+        own = {span.span_id for span in spans_of(harm.request, recording.spans)}
+        if own and spans_of(harm.request, twin) and (own & set(truth.causes[0].origins) or not how.obvious):
+            return Incident(case, recording.spans, twin, truth.causes, truth.harms, harm)
+    return None
+
+
+def _nearest(origins: Sequence[str], incident: Incident) -> str:
+    own = {span.span_id for span in spans_of(incident.harm.request, incident.spans)}
+    return next((origin for origin in origins if origin in own), origins[0])
+
+
+def _expectation(how: Difficulty) -> str:
+    causes = "There may be two causes, and a second may harm other requests." if how.compound else ""
+    if how.healthy:
+        return (
+            f"The complaint may be unfounded: healthy systems have errors and retries too. {causes}".strip()
+        )
+    return causes or "One thing is broken. Find where the error entered."
+
+
+def _questions(suspects: Suspects, world: str, how: Difficulty) -> list[Question]:
+    classes = [Option(label, suspects.meaning(label)) for label in suspects.suite.taxonomy.classes]
+    faults = [Option(fault.id, fault.summary, suspects.label(fault)) for fault in suspects.of_world(world)]
+    nothing = [Option(HEALTHY, "nothing is broken")] if how.healthy else []
+    questions = [
+        Question("class", "Where did the error enter?", [*classes, *nothing]),
+        Question("fault", "Which fault is it?", faults, optional=True, after="class"),
+        Question("span", "In which span did it begin?", optional=True, after="class"),
+    ]
+    if how.compound:
+        questions += [
+            Question("class2", "Where did a second cause enter?", classes, optional=True, after="class"),
+            Question("fault2", "Which fault is the second?", faults, optional=True, after="class2"),
+            Question("span2", "In which span did the second begin?", optional=True, after="class2"),
+        ]
+    return questions

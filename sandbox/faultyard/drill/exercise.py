@@ -1,0 +1,105 @@
+"""What every kind of exercise gives a front end, before the learner commits and after."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from faultyard.records.recording import Span
+from faultyard.report.web_timeline import Mark
+
+Kind = Literal["diagnose", "triage", "buckets", "grader"]
+
+HEALTHY = "healthy"
+FULL_MARKS = 100
+HINT_COST = 10
+BUDGET = 3
+
+Answers = Mapping[str, str]
+"""By the key of the question. One that was skipped is absent."""
+
+
+class Exhibit(Struct, frozen=True):
+    """Telemetry to explore."""
+
+    name: str
+    spans: Sequence[Span]
+    request: str
+    marks: Mapping[str, Sequence[Mark]]
+    note: str = ""
+
+
+class Option(Struct, frozen=True):
+    value: str
+    text: str
+    under: str = ""
+    """If given, it is on offer only when this was the answer to the question's `after`."""
+
+
+class Question(Struct, frozen=True):
+    """With no options, the answer is a span of the first exhibit."""
+
+    key: str
+    prompt: str
+    options: Sequence[Option] = ()
+    optional: bool = False
+    after: str = ""
+    """It is asked only once the question with this key has an answer other than healthy."""
+    exhibit: int | None = None
+
+    def asked(self, answers: Answers) -> bool:
+        return not self.after or answers.get(self.after, HEALTHY) != HEALTHY
+
+    def offered(self, answers: Answers) -> list[Option]:
+        return [option for option in self.options if option.under in ("", answers.get(self.after))]
+
+
+class Experiment(Struct, frozen=True):
+    change: str
+    about: str
+
+
+class Brief(Struct, frozen=True):
+    """All that the learner is given at the start."""
+
+    kind: Kind
+    headline: str
+    story: Sequence[str]
+    exhibits: Sequence[Exhibit] = ()
+    questions: Sequence[Question] = ()
+    experiments: Sequence[Experiment] = ()
+    budget: int | None = BUDGET
+    """How many experiments may be run. With None there is no limit, and each may be repeated."""
+
+
+class Outcome(Struct, frozen=True):
+    lines: Sequence[str]
+    replay: Exhibit | None = None
+
+
+class Section(Struct, frozen=True):
+    title: str
+    rows: Sequence[tuple[str, str]]
+
+
+class Debrief(Struct, frozen=True):
+    right: bool
+    points: int
+    verdict: str
+    sections: Sequence[Section]
+    calls: Sequence[tuple[str, str]] = ()
+    """Each true label, with what the learner called it."""
+    exhibits: Sequence[Exhibit] = ()
+
+
+class Exercise(Protocol):
+    brief: Brief
+    hints: Sequence[str]
+    moments_us: Sequence[int]
+    """When, besides the request itself, a printed excerpt has to show what the system was doing."""
+
+    def experiment(self, place: int) -> Outcome:
+        """Really run the experiment at this place in the brief."""
+
+    def debrief(self, answers: Answers) -> Debrief:
+        """With no answers, it is the answer sheet."""

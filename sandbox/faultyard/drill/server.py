@@ -1,0 +1,164 @@
+"""The drill in a browser: a Flask application for one learner, on loopback."""
+
+import socket
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from flask import Flask, Response, abort, request, send_file
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from faultyard.drill.exercise import HINT_COST, Exhibit
+from faultyard.drill.reading import gist, readable_fields
+from faultyard.drill.sitting import Sitting
+from faultyard.records.errors import FaultyardError, InputError
+from faultyard.report.timeline import tree_order
+from faultyard.report.web_timeline import WEB, timeline_data
+
+OWN = Path(__file__).parent / "web"
+
+_LOOPBACK = "127.0.0.1"
+_FILES = {
+    "": (OWN / "drill.html", "text/html"),
+    "drill.css": (OWN / "drill.css", "text/css"),
+    "drill.js": (OWN / "drill.js", "text/javascript"),
+    "timeline.css": (WEB / "timeline.css", "text/css"),
+    "timeline.js": (WEB / "timeline.js", "text/javascript"),
+}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class _Move(msgspec.Struct):
+    number: int
+    """The exercise that the page was showing, so that a stale tab cannot answer a later one."""
+    place: int = -1
+    answers: dict[str, str] = {}
+
+
+class _Quiet(WSGIRequestHandler):
+    timeout = 60
+
+    def log(self, type: str, message: str, *args: Any) -> None:
+        pass
+
+
+def listen(sitting: Sitting, port: int) -> BaseWSGIServer:
+    """With port 0, any free one."""
+    try:
+        bound = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"cannot listen on port {port}: {error.strerror}; leave out --port") from None
+    with bound:
+        port = bound.getsockname()[1]
+        app = application(sitting, port)
+        return make_server(_LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=bound.fileno())
+
+
+def application(sitting: Sitting, port: int) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = 1 << 16
+    hosts = [name if port == 80 else f"{name}:{port}" for name in (_LOOPBACK, "localhost")]
+    turn = threading.Lock()
+    moves: dict[str, Callable[[_Move], object]] = {
+        "hint": lambda move: sitting.hint(),
+        "experiment": lambda move: sitting.experiment(move.place),
+        "answer": lambda move: sitting.commit(move.answers),
+        "next": lambda move: sitting.advance(),
+    }
+
+    @app.before_request
+    def refuse_others() -> None:
+        """The host is checked too, as another site can point a name of its own at this address."""
+        host = request.headers.get("Host", "").lower()
+        if host not in hosts or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            abort(403, f"Open http://{hosts[0]}/ directly.")
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    @app.errorhandler(FaultyardError)
+    @app.errorhandler(msgspec.DecodeError)
+    @app.errorhandler(UnicodeDecodeError)
+    @app.errorhandler(OSError)
+    def explain(error: Exception) -> Response:
+        return _json({"error": str(error)}, 500 if isinstance(error, OSError) else 400)
+
+    @app.get("/")
+    @app.get("/<name>")
+    def file(name: str = "") -> Response:
+        return send_file(*_FILES[name]) if name in _FILES else abort(404)
+
+    @app.get("/api/state")
+    def state() -> Response:
+        with turn:
+            return _json(_state(sitting))
+
+    @app.get("/api/exhibit/<int:place>")
+    def exhibit(place: int) -> Response:
+        with turn:
+            exhibits = sitting.exhibits
+        return _json(_timeline(exhibits[place])) if place < len(exhibits) else abort(404)
+
+    @app.post("/api/<name>")
+    def act(name: str) -> Response:
+        if name not in moves:
+            abort(404)
+        if not request.is_json:
+            abort(415)
+        move = msgspec.json.decode(request.get_data(), type=_Move)
+        with turn:
+            if move.number != sitting.number:
+                raise InputError("this page shows an earlier exercise; reload it")
+            moves[name](move)
+            return _json(_state(sitting))
+
+    return app
+
+
+def _json(document: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(document), status, mimetype="application/json")
+
+
+def _state(sitting: Sitting) -> dict[str, object]:
+    brief, debrief = sitting.brief, sitting.debrief
+    return {
+        "number": sitting.number,
+        "count": sitting.count,
+        "stage": sitting.stage,
+        "points": sum(attempt.points for attempt in sitting.answered),
+        "headline": brief.headline,
+        "story": brief.story,
+        "exhibits": [{"name": each.name, "note": each.note} for each in sitting.exhibits],
+        "questions": brief.questions,
+        "experiments": brief.experiments,
+        "experiments_left": sitting.experiments_left,
+        "outcomes": {place: outcome.lines for place, outcome in sitting.outcomes.items()},
+        "hints": sitting.hints,
+        "hints_left": sitting.hints_left,
+        "hint_cost": HINT_COST,
+        "debrief": debrief
+        and {
+            "right": debrief.right,
+            "score": sitting.score_line(),
+            "verdict": debrief.verdict,
+            "sections": debrief.sections,
+        },
+        "summary": sitting.summary() if sitting.finished else None,
+    }
+
+
+def _timeline(exhibit: Exhibit) -> dict[str, Any]:
+    spans = [span for _, span in tree_order(exhibit.spans)]
+    return timeline_data(exhibit.spans, exhibit.marks, whole=False) | {
+        "details": [readable_fields(span) | {"span id": span.span_id} for span in spans],
+        "notes": [gist(span) for span in spans],
+    }

@@ -1,0 +1,137 @@
+"""Picks the fault of an exercise, and the line-up of look-alikes whose repairs are its experiments."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, chain
+
+from msgspec.structs import replace
+
+from faultyard import worlds
+from faultyard.cases.draw import draw_case
+from faultyard.cases.plan import labelled
+from faultyard.cases.simulate import Run, run_with
+from faultyard.drill.complaint import spans_of, symptom
+from faultyard.drill.exercise import Experiment
+from faultyard.inputs.catalogue import catalogue
+from faultyard.records.case import Case
+from faultyard.records.fault import Fault
+from faultyard.records.scenario import Suite
+from faultyard.records.telemetry import Level, shows
+from faultyard.sim.streams import Stream
+
+LINE_UP = 8
+AGAIN = Experiment("Change nothing, and run it again", "The baseline for every other experiment.")
+
+_PLACES = {
+    "task": "the request or its specification",
+    "knowledge": "what the model knows or makes up",
+    "retrieval": "what was fetched for the model",
+    "reasoning": "the model's use of what it had",
+    "tool": "a tool, or the call to one",
+    "state": "what is saved, shared or remembered",
+    "grader": "the check of the result",
+    "environment": "providers, quotas and machines",
+    "policy": "permissions and guardrails",
+    "orchestration": "the code that sequences the steps",
+}
+
+Lean = Mapping[str, float]
+"""How many times more often than usual a class is to come up."""
+
+
+class Suspects:
+    def __init__(self, suite: Suite) -> None:
+        self.suite = suite
+        self.known = dict(catalogue()) | {fault.id: fault for fault in suite.faults}
+        self._looks: dict[tuple[str, str], tuple[str, str] | None] = {}
+
+    def label(self, fault: Fault) -> str:
+        return self.suite.taxonomy.of_fault[fault.id]
+
+    def meaning(self, label: str) -> str:
+        return self.suite.taxonomy.classes[label] or _PLACES.get(label, label.replace("-", " "))
+
+    def visible(self, level: Level) -> list[Fault]:
+        """The scenario's faults that can be told from this much telemetry."""
+        drawn = (fault for fault in self.suite.faults if self.suite.weights.get(fault.id, 1))
+        return [fault for fault in drawn if shows(level, fault.visible_at)]
+
+    def of_world(self, world: str) -> list[Fault]:
+        """In the scenario or not, so that a small scenario is no short list of answers."""
+        named = self.suite.taxonomy.of_fault
+        return [fault for id, fault in sorted(self.known.items()) if world in fault.worlds and id in named]
+
+    def shuffled(self, faults: Sequence[Fault], lean: Lean, stream: Stream) -> Iterator[Fault]:
+        """A class comes up as often as any other, however many faults it has, unless `lean` says so."""
+        sizes = Counter(map(self.label, faults))
+        rest = list(faults)
+        weights = [lean.get(label, 1) / sizes[label] for label in map(self.label, faults)]
+        while rest:
+            totals = list(accumulate(weights))
+            place = min(bisect_right(totals, stream.random() * totals[-1]), len(rest) - 1)
+            del weights[place]
+            yield rest.pop(place)
+
+    def line_up(self, first: Fault, world: str, order: Iterable[Fault], stream: Stream) -> list[Fault]:
+        """`first`, and others of its world. Those that draw the same complaint are preferred.
+
+        `order` is the rest of the shuffle that gave `first`, so any of them could as well have come first.
+        """
+        others = [fault for fault in order if world in fault.worlds]
+        others += [f for f in self.shuffled(self.of_world(world), {}, stream) if f not in others]
+        look = self._look(first, world)
+        return apart(chain([first], (f for f in others if self._look(f, world) == look), others), LINE_UP)
+
+    def case(self, faults: Sequence[Fault], world: str, level: Level, stream: Stream) -> Case:
+        drawn = draw_case("drill", stream.between(0, 2**52), "faulted", world, faults, level)
+        return labelled(drawn, self.suite)
+
+    def _look(self, fault: Fault, world: str) -> tuple[str, str] | None:
+        """What people complain of when this fault strikes, and about which service."""
+        if (fault.id, world) not in self._looks:
+            case = draw_case("probe", 0, "faulted", world, [fault], "full")
+            run = run_with(case, case.defects)
+            spans = spans_of(run.harms[0].request, run.recording(case).spans) if run.harms else []
+            # The service's name begins with the seeded subject matter.
+            service = spans[-1].service.rpartition("-")[2] if spans else ""
+            self._looks[fault.id, world] = (symptom(run.harms[0]), service) if spans else None
+        return self._looks[fault.id, world]
+
+
+def apart(faults: Iterable[Fault], most: int) -> list[Fault]:
+    """The first few that share no setting, so that each has a repair of its own."""
+    chosen: list[Fault] = []
+    for fault in faults:
+        if not any(fault.defect.keys() & other.defect.keys() for other in chosen):
+            chosen.append(fault)
+            if len(chosen) == most:
+                break
+    return chosen
+
+
+def in_menu_order(faults: Iterable[Fault]) -> list[Fault]:
+    return sorted(faults, key=lambda fault: sorted(fault.defect))
+
+
+def repair(fault: Fault, world: str) -> Experiment:
+    """It reads the same whether or not the settings have those values already."""
+    settings = [worlds.load(world).settings[name] for name in sorted(fault.defect)]
+    changes = (f"{each.name} to {' or '.join(map(str, each.healthy))}" for each in settings)
+    return Experiment(f"Set {', and '.join(changes)}", " ".join(each.summary for each in settings))
+
+
+def repaired(case: Case, fault: Fault | None) -> Run:
+    """The case again, with the settings of `fault` healthy."""
+    mended = fault.defect if fault else {}
+    left = (
+        replace(
+            defect, settings={name: value for name, value in defect.settings.items() if name not in mended}
+        )
+        for defect in case.defects
+    )
+    return run_with(case, left)
+
+
+def harmed(run: Run) -> list[str]:
+    return list(dict.fromkeys(harm.request for harm in run.harms))

@@ -1,0 +1,261 @@
+"""The drill in a terminal: a prompt with a few commands."""
+
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from rich.console import Console
+from rich.text import Text
+
+from faultyard.drill.complaint import spans_of
+from faultyard.drill.exercise import HINT_COST, Exhibit, Question
+from faultyard.drill.reading import gist, readable_fields
+from faultyard.drill.sitting import Sitting, find_span
+from faultyard.records.errors import InputError, unknown
+from faultyard.records.recording import Span
+from faultyard.report.tables import fields
+from faultyard.report.text import counted, one_line, printable
+from faultyard.report.timeline import tree_order
+
+_MOST_FOUND = 30
+_HELP = (
+    ("traces", "list every trace in the window"),
+    ("open [ID]", "show the trace of a span or request; with no id, the one in question"),
+    ("show ID", "show one span in full; the first few characters of its id will do"),
+    ("find WORDS", "list the spans that hold all these words"),
+    ("view [NAME]", "switch to another run, a replay or the twin"),
+    ("try [N]", "list the experiments, or run one"),
+    ("hint", f"take a hint, for {HINT_COST} points"),
+    ("answer", "give your answer; the commands above still work while you do"),
+    ("next", "go on, once you have answered"),
+    ("quit", "leave; answered exercises are kept"),
+)
+
+
+class Terminal:
+    def __init__(self, sitting: Sitting, out: Console) -> None:
+        self._sitting = sitting
+        self._out = out
+        self._viewed = 0
+        self._commands: dict[str, Callable[[str], None]] = {
+            "traces": self._traces,
+            "open": self._open,
+            "show": self._show,
+            "find": self._find,
+            "view": self._view,
+            "try": self._try,
+            "hint": self._hint,
+            "help": lambda _: out.print(fields(_HELP)),
+            "quit": _quit,
+        }
+
+    def play(self) -> None:
+        """Until the last exercise, `quit` or the end of input. Ctrl-C is passed on, after the summary."""
+        if sys.stdin.isatty():
+            with suppress(ImportError):
+                import readline  # noqa: F401  Gives `input` its line editing and history.
+        try:
+            self._introduce()
+            while not self._sitting.finished:
+                try:
+                    self._step()
+                except InputError as error:
+                    self._say(str(error), "yellow")
+        except EOFError:
+            pass
+        finally:
+            self._say("\n" + "\n".join(self._sitting.summary()), "bold")
+
+    def _step(self) -> None:
+        line = self._read("next> " if self._sitting.debrief else "drill> ")
+        if line.lower() == "next" or (not line and self._sitting.debrief):
+            self._sitting.advance()
+            if not self._sitting.finished:
+                self._introduce()
+        elif line.lower().split()[:1] == ["answer"]:
+            self._answer(line.split()[1:])
+        elif line and not self._obeyed(line):
+            raise InputError(unknown("command", line.split()[0][:40], [*self._commands, "answer", "next"]))
+
+    def _read(self, prompt: str) -> str:
+        line = input(prompt).strip().removeprefix("\ufeff")
+        if not sys.stdin.isatty():
+            self._say(one_line(line))
+        return line
+
+    def _obeyed(self, line: str) -> bool:
+        word, _, rest = line.partition(" ")
+        if command := self._commands.get(word.lower()):
+            command(rest.strip())
+        return command is not None
+
+    def _say(self, text: str, style: str = "") -> None:
+        self._out.print(Text(printable(text), style))
+
+    def _introduce(self) -> None:
+        sitting, brief = self._sitting, self._sitting.brief
+        self._viewed = 0
+        self._say(f"\nExercise {sitting.number} of {sitting.count}. {sitting.stage}", "bold underline")
+        self._say(brief.headline, "bold")
+        self._say("\n".join(brief.story) + "\n")
+        if len(brief.exhibits) > 1:
+            self._view("")
+        elif brief.exhibits:
+            self._open("")
+        if brief.experiments:
+            self._try("")
+        looking = "traces, open ID, show ID, find WORDS, view NAME, " if brief.exhibits else ""
+        self._say(
+            f"\nCommands: {looking}{'try N, ' if brief.experiments else ''}hint, answer, help, quit", "dim"
+        )
+
+    @property
+    def _exhibit(self) -> Exhibit:
+        if not (exhibits := self._sitting.exhibits):
+            raise InputError("this exercise has no telemetry")
+        return exhibits[self._viewed]
+
+    def _rows(self, rows: Iterable[tuple[int, Span]]) -> None:
+        marks = self._exhibit.marks
+        self._say(f"{'span':<6} {'start s':>7} {'took s':>6}  name", "dim")
+        for depth, span in rows:
+            times = f"{span.start_us / 1e6:7.1f} {(span.end_us - span.start_us) / 1e6:6.1f}"
+            line = Text.assemble((span.span_id[:6], "cyan"), (f" {times}  ", "dim"), "  " * min(depth, 8))
+            line.append(one_line(span.name, 50), "bold")
+            if span.status == "error":
+                line.append(f" error {one_line(str(span.attributes.get('error.type', '')), 40)}", "red")
+            for _, text in marks.get(span.span_id, ()):
+                line.append(f" <{one_line(text)}>", "bold yellow")
+            line.append("  " + gist(span, max(20, self._out.width - len(line) - 2)))
+            self._out.print(line, no_wrap=True, overflow="ellipsis")
+
+    def _traces(self, _: str) -> None:
+        self._rows(row for row in tree_order(self._exhibit.spans) if not row[0])
+
+    def _open(self, id: str) -> None:
+        spans = self._exhibit.spans
+        if id and any(span.span_id.startswith(id.lower()) for span in spans):
+            trace = find_span(spans, id).trace_id
+            shown = [span for span in spans if span.trace_id == trace]
+        elif not (shown := spans_of(id or self._exhibit.request, spans)):
+            raise InputError(f'no span or request is called "{id[:40]}"; `traces` lists them')
+        self._rows(tree_order(shown))
+        self._say(f"{len(shown)} of {counted(len(spans), 'span')}. `traces` lists the rest.", "dim")
+
+    def _show(self, ids: str) -> None:
+        if not ids:
+            raise InputError("say which span, as in: show " + self._exhibit.spans[0].span_id[:6])
+        for id in ids.split():
+            span = find_span(self._exhibit.spans, id)
+            self._out.print(fields([("span", span.span_id), *readable_fields(span).items()]))
+
+    def _find(self, text: str) -> None:
+        words = text.lower().split()
+        if not words:
+            raise InputError("say what to look for, as in: find error")
+        texts = (
+            (span, " ".join(map(" ".join, readable_fields(span).items()))) for span in self._exhibit.spans
+        )
+        found = [span for span, held in texts if all(word in held.lower() for word in words)]
+        if found:
+            self._rows((0, span) for span in found[:_MOST_FOUND])
+        more = f"; these are the first {_MOST_FOUND}" if found[_MOST_FOUND:] else ""
+        self._say(f"{counted(len(found), 'span')} found{more}.", "dim")
+
+    def _view(self, name: str) -> None:
+        exhibits = self._sitting.exhibits
+        names = [exhibit.name.lower() for exhibit in exhibits]
+        if not name:
+            self._out.print(fields((each.name, each.note or "What was recorded.") for each in exhibits))
+            return
+        if name.lower() not in names:
+            raise InputError(unknown("view", name[:40], names) if names else "this exercise has no telemetry")
+        self._viewed = names.index(name.lower())
+        self._say(f"{self._exhibit.name}. {self._exhibit.note}", "bold")
+        self._open("")
+
+    def _try(self, number: str) -> None:
+        sitting = self._sitting
+        if number or not sitting.brief.experiments:
+            place = int(number) - 1 if number.isdecimal() and len(number) < 4 else -1
+            outcome = sitting.experiment(place)
+            self._say(f"{sitting.brief.experiments[place].change}:")
+            self._say("\n".join(outcome.lines), "bold")
+            if outcome.replay:
+                self._say(f"`view replay {place + 1}` shows it. {self._budget()}", "dim")
+            return
+        self._say(f"\nWhat if? {self._budget()}", "bold")
+        listed = enumerate(sitting.brief.experiments, 1)
+        self._out.print(fields((f"try {n}", f"{each.change}. {each.about}") for n, each in listed))
+
+    def _budget(self) -> str:
+        left = self._sitting.experiments_left
+        return "" if left is None or self._sitting.debrief else f"{counted(left, 'experiment')} left."
+
+    def _hint(self, _: str) -> None:
+        self._say(self._sitting.hint(), "bold")
+        self._say(f"That cost {HINT_COST} points. {counted(self._sitting.hints_left, 'hint')} left.", "dim")
+
+    def _answer(self, given: list[str]) -> None:
+        """Words after `answer` fill the first questions."""
+        sitting = self._sitting
+        if sitting.debrief:
+            raise InputError("this exercise has been answered; `next` goes on")
+        answers: dict[str, str] = {}
+        listed: object = None
+        for question in sitting.brief.questions:
+            if not question.asked(answers) or (question.options and not question.offered(answers)):
+                continue
+            if given:
+                answers[question.key] = sitting.understood(question, given.pop(0), answers)
+                continue
+            self._viewed = question.exhibit or 0
+            if question.exhibit is not None:
+                self._view(self._exhibit.name)
+            if (text := self._ask(question, answers, again=listed == question.options)) is None:
+                self._say("Nothing was committed.", "dim")
+                return
+            listed = question.options
+            answers |= {question.key: text} if text else {}
+        sitting.commit(answers)
+        self._debrief()
+
+    def _ask(self, question: Question, answers: dict[str, str], *, again: bool) -> str | None:
+        """Empty if it was skipped, and None if the learner went back."""
+        options = question.offered(answers)
+        ways = "A number or a name" if options else "A span's id"
+        self._say(f"\n{question.prompt}", "bold")
+        if again:
+            self._say("  ".join(f"{n} {option.value}" for n, option in enumerate(options, 1)))
+        elif options:
+            self._out.print(fields((f"{n:>2} {o.value}", o.text) for n, o in enumerate(options, 1)))
+        self._say(f"{ways}{', Enter to skip' if question.optional else ''}, or `back`.", "dim")
+        numbered = {str(n): option.value for n, option in enumerate(options, 1)}
+        while True:
+            line = self._read("answer> ")
+            if line.lower() == "back":
+                return None
+            if not line and question.optional:
+                return ""
+            try:
+                if line and not self._obeyed(line):
+                    return self._sitting.understood(question, numbered.get(line, line), answers)
+            except InputError as error:
+                self._say(str(error), "yellow")
+
+    def _debrief(self) -> None:
+        sitting, debrief = self._sitting, self._sitting.debrief
+        assert debrief
+        self._viewed = 0
+        self._say(
+            f"\n{sitting.score_line()} {debrief.verdict}", "bold green" if debrief.right else "bold red"
+        )
+        for section in debrief.sections:
+            self._say(f"\n{section.title}", "bold underline")
+            self._out.print(fields(section.rows))
+        views = " or ".join(f"`view {exhibit.name.lower()}`" for exhibit in debrief.exhibits[:2])
+        self._say("\nEnter goes on." + (views and f" To see where it began: {views}."), "dim")
+
+
+def _quit(_: str) -> None:
+    raise EOFError

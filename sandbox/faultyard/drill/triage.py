@@ -1,0 +1,174 @@
+"""A failed evaluation: is it a real failure, a bad metric or a bad test case?
+
+A verdict is blamed on a fault only if the twin passes it. A real failure is one that a healthy system's check
+reports, among the same triggers and with the same experiments on offer.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from faultyard import worlds
+from faultyard.cases.simulate import with_twin
+from faultyard.drill.causes import cause_section, difference_section, marked_pair, where
+from faultyard.drill.exercise import (
+    FULL_MARKS,
+    Answers,
+    Brief,
+    Debrief,
+    Exhibit,
+    Option,
+    Outcome,
+    Question,
+    Section,
+)
+from faultyard.drill.reading import VERDICT, particulars
+from faultyard.drill.suspects import AGAIN, LINE_UP, Lean, Suspects, apart, in_menu_order, repair, repaired
+from faultyard.records.case import Case
+from faultyard.records.errors import InputError
+from faultyard.records.fault import Fault
+from faultyard.records.recording import Span
+from faultyard.records.truth import Cause
+from faultyard.report.text import one_line
+from faultyard.sim.streams import Stream
+from faultyard.sim.tracer import CONVERSATION
+
+REAL = "real-failure"
+_KINDS = {
+    REAL: "the agent got it wrong, so fix the agent",
+    "bad-metric": "the output was fine and the check misjudged it, so fix the check",
+    "bad-test-case": "what was expected is wrong, stale or never stated, so fix the test case",
+}
+_HINTS = (
+    "Read the output yourself before you believe the verdict. Does it say what was expected?",
+    "If it differs from what was expected, find the source: which of the two agrees with it now?",
+)
+_SEEDS_PER_FAULT = 4
+_SEEDS_FOR_A_REAL_FAILURE = 30
+
+
+class _Failure(NamedTuple):
+    case: Case
+    spans: Sequence[Span]
+    twin: Sequence[Span]
+    cause: Cause | None
+    request: str
+    turn: int
+    """Which of the request's verdicts it is."""
+
+
+class Triage:
+    def __init__(self, suspects: Suspects, failure: _Failure, line_up: list[Fault]) -> None:
+        self._suspects = suspects
+        self._failure = failure
+        self._menu = [None, *in_menu_order(line_up)]
+        self._span = _verdicts(failure.spans)[failure.request][failure.turn][0]
+        self.label = suspects.known[failure.cause.fault].maps_to["triage"] if failure.cause else REAL
+        self.hints = _HINTS
+        self.moments_us: Sequence[int] = ()
+        world = failure.case.world
+        self.brief = Brief(
+            "triage",
+            f"An evaluation in {failure.request} has failed: {where(self._span)}.",
+            [worlds.load(world).summary, "Before anyone changes the agent, decide what has to be fixed."],
+            [
+                Exhibit(
+                    "Evaluation", failure.spans, failure.request, {self._span.span_id: [("said", "failed")]}
+                )
+            ],
+            [Question("kind", "What kind of failure is it?", [Option(*kind) for kind in _KINDS.items()])],
+            [repair(fault, world) if fault else AGAIN for fault in self._menu],
+            budget=2,
+        )
+
+    def experiment(self, place: int) -> Outcome:
+        failure = self._failure
+        spans = repaired(failure.case, self._menu[place]).recording(failure.case).spans
+        span, passed = _verdicts(spans)[failure.request][failure.turn]
+        marks = {span.span_id: [("said", "passed" if passed else "failed")]}
+        said = "This evaluation now passes." if passed else "This evaluation still fails."
+        return Outcome([said], Exhibit("Replay", spans, failure.request, marks))
+
+    def debrief(self, answers: Answers) -> Debrief:
+        failure, said = self._failure, answers.get("kind", "")
+        graded = [(key, one_line(value, 500)) for key, value in particulars(self._span).items()]
+        sections = [Section("What was graded", [row for row in graded if "." not in row[0]])]
+        exhibits = []
+        if failure.cause:
+            sections += [
+                cause_section(self._suspects, failure.case, failure.cause, failure.spans),
+                difference_section(failure.spans, failure.twin),
+            ]
+            exhibits = marked_pair(failure.spans, failure.twin, failure.request, [failure.cause])
+            why = "The same evaluation passes in the twin, where only that was repaired."
+        else:
+            why = "The check and the test case are sound, and no change to either moves the verdict."
+        right = said == self.label
+        if said:
+            own = f"{'Right' if right else 'No'}: {_KINDS[self.label]}. {why}"
+            sections.insert(0, Section("Your answer", [(said, own)]))
+        verdict = f"It was a {self.label.replace('-', ' ')}."
+        return Debrief(right, FULL_MARKS * right, verdict, sections, [(self.label, said)], exhibits)
+
+
+def draw_triage(suspects: Suspects, lean: Lean, stream: Stream) -> Triage:
+    pool = [fault for fault in suspects.visible("full") if _misjudges(fault)]
+    weights = [lean.get(kind, 1) for kind in _KINDS]
+    real = stream.chance(weights[0] / (weights[0] + weights[1] + weights[2]))
+    wanted = "bad-metric" if stream.chance(weights[1] / (weights[1] + weights[2])) else "bad-test-case"
+    for fault in sorted(stream.sample(pool, len(pool)), key=lambda fault: fault.maps_to["triage"] != wanted):
+        world = stream.pick(fault.worlds)
+        failure = next(_flipped(suspects, fault, world, stream), None)
+        if failure and real:
+            failure = next(_deserved(suspects, fault, world, stream), None)
+        if failure:
+            others = suspects.of_world(world)
+            others = sorted(stream.sample(others, len(others)), key=lambda other: not _misjudges(other))
+            return Triage(suspects, failure, apart([fault, *others], LINE_UP - 2))
+    raise InputError(
+        f"{suspects.suite.name}: no fault makes a sound answer fail its evaluation, which triage needs; "
+        "add valid-answer-rejected or stale-expected-output, or give no scenario"
+    )
+
+
+def _misjudges(fault: Fault) -> bool:
+    return fault.maps_to.get("triage") in _KINDS.keys() - {REAL}
+
+
+def _flipped(suspects: Suspects, fault: Fault, world: str, stream: Stream) -> Iterator[_Failure]:
+    """Harmed requests in which the first verdict to differ from the twin's is a failure."""
+    for _ in range(_SEEDS_PER_FAULT):
+        case = suspects.case([fault], world, "full", stream)
+        recording, truth, healthy = with_twin(case)
+        twin = healthy.recording(case).spans
+        ours, theirs = _verdicts(recording.spans), _verdicts(twin)
+        for request in (harm.request for harm in truth.harms):
+            pairs = zip(ours.get(request, ()), theirs.get(request, ()), strict=False)
+            turn = next((turn for turn, (run, sound) in enumerate(pairs) if run[1] != sound[1]), None)
+            if turn is not None and not ours[request][turn][1]:
+                yield _Failure(case, recording.spans, twin, truth.causes[0], request, turn)
+
+
+def _deserved(suspects: Suspects, fault: Fault, world: str, stream: Stream) -> Iterator[_Failure]:
+    for _ in range(_SEEDS_FOR_A_REAL_FAILURE):
+        case = replace(suspects.case([fault], world, "full", stream), kind="near_miss", defects=())
+        spans = with_twin(case)[0].spans
+        for request, verdicts in _verdicts(spans).items():
+            for turn, (_, passed) in enumerate(verdicts):
+                if not passed:
+                    yield _Failure(case, spans, spans, None, request, turn)
+
+
+def _verdicts(spans: Sequence[Span]) -> dict[str, list[tuple[Span, bool]]]:
+    """By request, in the order in which they were given."""
+    given = sorted(
+        ((event, span) for span in spans for event in span.events if event.name == VERDICT),
+        key=lambda pair: pair[0].time_us,
+    )
+    found: dict[str, list[tuple[Span, bool]]] = {}
+    for event, span in given:
+        label = event.attributes.get("gen_ai.evaluation.score.label")
+        if label in ("pass", "fail") and CONVERSATION in span.attributes:
+            found.setdefault(span.attributes[CONVERSATION], []).append((span, label == "pass"))
+    return found

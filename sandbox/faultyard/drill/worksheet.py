@@ -1,0 +1,68 @@
+"""A series on paper: a worksheet, and a separate sheet with the hints, the outcomes and the answers."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from faultyard.drill.complaint import spans_of
+from faultyard.drill.course import Series
+from faultyard.drill.exercise import HINT_COST, Exhibit
+from faultyard.drill.reading import gist, particulars
+from faultyard.records.recording import Span
+from faultyard.report.text import one_line, printable
+from faultyard.report.timeline import tree_order
+
+_WIDTH = 700
+
+
+def write_sheets(series: Series, count: int, folder: Path) -> list[Path]:
+    exercises = [series.exercise(number, ()) for number in range(1, count + 1)]
+    pages = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = [folder / "worksheet.html", folder / "answers.html"]
+    for path in paths:
+        page = pages.get_template(path.name)
+        text = page.render(series=series, exercises=exercises, excerpt=_excerpt, hint_cost=HINT_COST)
+        path.write_text(text, "utf-8")
+    return paths
+
+
+def _excerpt(exhibit: Exhibit, moments_us: Sequence[int], alone: bool) -> list[tuple[int, Span, str]]:
+    """The request in full, and one line for each other span that matters.
+
+    Those are the spans of the traces that were running at `moments_us`, and the tops of the rest. In a batch,
+    where the exhibit is not `alone`, the tops are only those of tool calls, which is how things get changed.
+    """
+    own = {span.span_id for span in spans_of(exhibit.request, exhibit.spans)}
+    running = {s.trace_id for s in exhibit.spans if any(s.start_us <= at <= s.end_us for at in moments_us)}
+    rows = []
+    said: set[str] = set()
+    for depth, span in tree_order(exhibit.spans):
+        if span.span_id in own:
+            rows.append((depth, span, _news(span, said)))
+        elif span.trace_id in running or (not depth and (alone or "gen_ai.tool.name" in span.attributes)):
+            rows.append((depth, span, gist(span)))
+    return rows
+
+
+def _news(span: Span, said: set[str]) -> str:
+    """A span's particulars, less the lines of a prompt that an earlier one has had."""
+    texts, attributes = [], []
+    for key, value in particulars(span).items():
+        if "." in key:
+            attributes.append(f"{key.removeprefix('gen_ai.')}={value}")
+            continue
+        lines = value.splitlines()
+        if key in ("instructions", "input"):
+            lines = ["〃" if line in said else line for line in lines]
+            said.update(lines)
+        texts.append(f"{key}: {one_line(' '.join(lines), _WIDTH)}")
+    return "\n".join([*texts, one_line(" ".join(attributes), _WIDTH // 2)]).strip()
