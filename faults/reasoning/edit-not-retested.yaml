@@ -8,4 +8,4 @@ trigger: [request_delicate_fix]
 visible_at: content
 evidence: The last call before the claim of success is an edit.
 next_experiment: Refuse a report until a test run follows the last edit.
-maps_to: {buckets: wrong-assumption, mast: "3.2", triage: real-failure}
+maps_to: {buckets: wrong-assumption, trail: tool-related-hallucination, mast: "3.2", triage: real-failure}
