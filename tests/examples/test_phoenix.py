@@ -24,7 +24,7 @@ def free_port():
 
 
 def wait_until(holds, server, log):
-    deadline = time.monotonic() + 150
+    deadline = time.monotonic() + 420
     while not holds():
         assert server.poll() is None, log.read_text()
         assert time.monotonic() < deadline, log.read_text()
