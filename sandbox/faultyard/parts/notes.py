@@ -15,13 +15,15 @@ class Notes:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._notes: list[tuple[str, str]] = []
+        self._is_first_request = True
 
     def keep(self, user: str, note: str) -> None:
         self._notes.append((user, note))
 
     def recall(self, parent: Span, user: str) -> list[str]:
-        """The latest note in scope, if there is one."""
-        if not self._notes:
+        """The latest note in scope, if there is one. A session's first request has nothing to look for."""
+        if self._is_first_request and not self._notes:
+            self._is_first_request = False
             return []
         sim = self._sim
         span = sim.tracer.start(
