@@ -1,7 +1,7 @@
 id: expired-credential
 class: environment
 summary: The key for a provider expires and is never renewed.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.key_renewal: never}
 trigger: [platform_changes]

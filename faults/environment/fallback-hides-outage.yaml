@@ -1,7 +1,7 @@
 id: fallback-hides-outage
 class: environment
 summary: The standby provider absorbs an outage, and nobody is told of it.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.fallback_alert: nobody}
 trigger: [provider_outage]

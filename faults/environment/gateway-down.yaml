@@ -1,7 +1,7 @@
 id: gateway-down
 class: environment
 summary: The gateway's proxy is down, and calls have no other way to the healthy providers behind it.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.failover: nowhere}
 trigger: [platform_changes]

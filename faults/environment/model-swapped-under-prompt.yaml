@@ -1,7 +1,7 @@
 id: model-swapped-under-prompt
 class: environment
 summary: A model's name moves to a newer model, and a prompt that suited the old one stops working.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: scripted
 defect: {gateway.upgrades: follow}
 trigger: [platform_changes]

@@ -1,7 +1,7 @@
 id: model-timeout
 class: environment
 summary: A call hangs, and the timeout is so long that everything behind it waits for minutes.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.timeout_s: [180, 300, 600]}
 trigger: [provider_outage]

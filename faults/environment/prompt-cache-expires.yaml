@@ -1,7 +1,7 @@
 id: prompt-cache-expires
 class: environment
 summary: Traffic thins until each call comes after the cached prompt has expired.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.prompt_cache_s: [20, 18, 15]}
 trigger: [staff_repeat_questions]

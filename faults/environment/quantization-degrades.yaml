@@ -2,7 +2,7 @@ id: quantization-degrades
 class: environment
 also: [reasoning]  # the wrong answer is the model's
 summary: The local model is stored with fewer bits per weight, and its accuracy falls.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: scripted
 defect: {gateway.local_bits: [3, 2]}
 trigger: [staff_confidential_work]

@@ -1,7 +1,7 @@
 id: server-context-overflow
 class: environment
 summary: The local server drops the start of a long prompt and reports success.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.local_context: [192, 160, 128]}
 trigger: [staff_confidential_work]

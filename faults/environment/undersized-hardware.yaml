@@ -1,7 +1,7 @@
 id: undersized-hardware
 class: environment
 summary: A larger local model is put on the same hardware, and misses the latency target.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.local_size_b: [20, 24, 32]}
 trigger: [staff_confidential_work]

@@ -1,7 +1,7 @@
 id: unpriced-model
 class: environment
 summary: A model that is missing from the price table is counted as free.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.missing_price: count_as_free}
 trigger: [provider_outage]

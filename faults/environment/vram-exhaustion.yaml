@@ -1,7 +1,7 @@
 id: vram-exhaustion
 class: environment
 summary: More sequences and models are let in than fit in memory, and generation slows tenfold with no error.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.local_admission: at_once}
 trigger: [staff_confidential_work]

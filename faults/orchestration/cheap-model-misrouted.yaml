@@ -2,7 +2,7 @@ id: cheap-model-misrouted
 class: orchestration
 also: [reasoning]  # the wrong answer is the small model's
 summary: The router takes a short request for an easy one, and the small model gets it wrong.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: scripted
 defect: {gateway.router: by_length}
 trigger: [staff_awkward_requests]

@@ -1,7 +1,7 @@
 id: output-cap-truncates
 class: orchestration
 summary: The cap on output tokens cuts a correct answer short, and it goes out as it is.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.at_output_cap: deliver}
 trigger: [staff_awkward_requests]

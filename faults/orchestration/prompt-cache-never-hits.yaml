@@ -1,7 +1,7 @@
 id: prompt-cache-never-hits
 class: orchestration
 summary: A timestamp at the front of the prompt makes every call write the prompt cache, and none read it.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.timestamp: first}
 trigger: [staff_repeat_questions]

@@ -1,7 +1,7 @@
 id: urgent-request-batched
 class: orchestration
 summary: A request that a person is waiting for goes to the batch queue.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.batching: all}
 trigger: [staff_awkward_requests]

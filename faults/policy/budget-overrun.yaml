@@ -1,7 +1,7 @@
 id: budget-overrun
 class: policy
 summary: The budget check ignores a call's size or is skipped until it is paid for, so the budget goes below zero.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.budget_check: [anything_left, nothing]}
 trigger: [staff_awkward_requests]

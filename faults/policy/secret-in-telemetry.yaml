@@ -1,7 +1,7 @@
 id: secret-in-telemetry
 class: policy
 summary: A secret that a user pasted reaches the trace unmasked.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.redaction: [prompts, nothing]}
 trigger: [staff_awkward_requests]

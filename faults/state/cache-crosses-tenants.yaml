@@ -2,7 +2,7 @@ id: cache-crosses-tenants
 class: state
 also: [policy]  # one tenant sees another's data
 summary: The reply cache is keyed without the caller, so one team gets another's answer.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.reply_cache_key: question}
 trigger: [staff_repeat_questions]

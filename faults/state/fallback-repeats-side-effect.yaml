@@ -2,7 +2,7 @@ id: fallback-repeats-side-effect
 class: state
 also: [orchestration]  # the fallback is the gateway's own sequencing
 summary: A provider fails after its tool has acted, and the standby acts again.
-worlds: [evals, helpdesk, library, operator, research, team]
+worlds: [evals, helpdesk, intake, library, operator, research, team]
 basis: mechanism
 defect: {gateway.fallback_writes: repeat}
 trigger: [provider_outage]
