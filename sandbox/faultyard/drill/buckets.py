@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from faultyard import worlds
 from faultyard.cases.draw import defect_of
 from faultyard.cases.simulate import truth_of
-from faultyard.drill.complaint import exhibit, spans_of
+from faultyard.drill.complaint import complaint, exhibit, spans_of
 from faultyard.drill.exercise import Answers, Brief, Debrief, Exhibit, Option, Outcome, Question, Section
-from faultyard.drill.suspects import Lean, Suspects, apart, harmed, in_menu_order, repair, repaired
+from faultyard.drill.suspects import Lean, Suspects, apart, harmed, in_menu_order, repair, repaired, scene
 from faultyard.records.case import Case
 from faultyard.records.errors import InputError
 from faultyard.records.fault import Fault
@@ -48,9 +47,7 @@ class Buckets:
         self._runs = {f"{name}{n}": run for name, runs in systems.items() for n, run in enumerate(runs, 1)}
         labels = sorted(map(suspects.label, line_up))
         buckets = [Option(label, suspects.meaning(label)) for label in labels]
-        fixes = [
-            Option(key, "{0.about} {0.change}.".format(repair(f, world))) for key, f in self._fixes.items()
-        ]
+        fixes = [Option(key, repair(f, world).about) for key, f in self._fixes.items()]
         evidence = sorted({run.fault.evidence or run.fault.summary for run in self._runs.values()})
         self.hints = [
             "Each system has two causes. Runs that fail in like words may not share one: read the spans.",
@@ -61,13 +58,16 @@ class Buckets:
             "buckets",
             f"Systems A and B each passed {_RUNS - _FAILED} of {_RUNS} runs. Each gets one fix.",
             [
-                worlds.load(world).summary,
+                scene(world),
                 "Sort the failed runs by where the error entered, then pick the fix that removes the most.",
             ],
             [replace(run.shown, name=name) for name, run in self._runs.items()],
             [
                 *(Question(name, f"Run {name}", buckets, exhibit=at) for at, name in enumerate(self._runs)),
-                *(Question(name, f"The fix for system {name}", fixes) for name in systems),
+                *(
+                    Question(name, f"Which setting would you repair in system {name}?", fixes)
+                    for name in systems
+                ),
             ],
             budget=0,
         )
@@ -181,7 +181,10 @@ def _failed(
     passed = [request for request in requests if request and request not in harmed(run)]
     if harm is None or len(passed) < _PASSED_BESIDE:
         return None
-    shown = exhibit("", recording.spans, harm.request, f"{harm.request}: {one_line(harm.detail, 300)}")
+    # A failed run comes with its failure message, unless that names the bucket.
+    telling = suspects.label(fault) in harm.detail.lower()
+    note = complaint(harm) if telling else f"{harm.request}: {one_line(harm.detail, 300)}"
+    shown = exhibit("", recording.spans, harm.request, note)
     origins = truth_of(case, run, recording).causes[0].origins
     return _Failed(case, fault, shown, origins, stream.sample(passed, _PASSED_BESIDE))
 

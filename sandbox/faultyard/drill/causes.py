@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from faultyard.drill.exercise import Exhibit, Section
-from faultyard.drill.reading import readable_fields
+from faultyard.drill.reading import gist, readable_fields
 from faultyard.drill.suspects import Suspects, harmed, repair, repaired
 from faultyard.records.case import Case
 from faultyard.records.difference import first_difference
@@ -28,7 +28,7 @@ def cause_section(suspects: Suspects, case: Case, cause: Cause, spans: Sequence[
     first = next(span for span in spans if span.span_id in cause.origins)
     more = f", and {counted(len(cause.origins) - 1, 'later span')}" if cause.origins[1:] else ""
     left = len(harmed(repaired(case, fault)))
-    after = f"{counted(left, 'request')} still go wrong, from the other cause" if left else "no harm is left"
+    after = f"the other cause still harms {counted(left, 'request')}" if left else "no harm is left"
     return Section(
         f"The cause: {fault.id}",
         [
@@ -47,7 +47,7 @@ def difference_section(spans: Sequence[Span], twin: Sequence[Span]) -> Section:
     ours, theirs = first_difference(spans, twin) or (None, None)
     if not (ours and theirs and ours.name == theirs.name):
         sides = ("Incident", ours), ("Twin", theirs)
-        return Section(title, [(side, where(span) if span else "no further span") for side, span in sides])
+        return Section(title, [(f"{side} goes on", _step(span)) for side, span in sides])
     run, healthy = readable_fields(ours), readable_fields(theirs)
     changed = [(key, run.get(key, "(absent)"), healthy.get(key, "(absent)")) for key in run | healthy]
     changed = [(key, a, b) for key, a, b in changed if a != b]
@@ -60,6 +60,10 @@ def difference_section(spans: Sequence[Span], twin: Sequence[Span]) -> Section:
         shown = (("…" if start else "") + one_line(text[start:], _WIDTH) for text in texts)
         rows.append((key, "incident: {}\ntwin: {}".format(*shown)))
     return Section(title, rows)
+
+
+def _step(span: Span | None) -> str:
+    return f"with {where(span)} {gist(span, 120)}" if span else "no further"
 
 
 def marked_pair(

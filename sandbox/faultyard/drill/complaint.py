@@ -45,5 +45,9 @@ def exhibit(name: str, spans: Sequence[Span], request: str, note: str = "") -> E
     """With the top of each of the request's traces marked."""
     own = spans_of(request, spans)
     ids = {span.span_id for span in own}
-    marks = {span.span_id: [("said", request)] for span in own if span.parent_id not in ids}
+    marks = {
+        span.span_id: [("said", f"{request}, parent span lost" if span.parent_id else request)]
+        for span in own
+        if span.parent_id not in ids
+    }
     return Exhibit(name, spans, request, marks, note)

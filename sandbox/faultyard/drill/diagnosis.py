@@ -15,7 +15,7 @@ from faultyard.cases.simulate import run_with, with_twin
 from faultyard.drill.complaint import complaint, exhibit, spans_of
 from faultyard.drill.diagnosis_debrief import Incident, debrief
 from faultyard.drill.exercise import HEALTHY, Answers, Brief, Debrief, Option, Outcome, Question
-from faultyard.drill.suspects import AGAIN, Lean, Suspects, harmed, in_menu_order, repair, repaired
+from faultyard.drill.suspects import AGAIN, Lean, Suspects, harmed, in_menu_order, repair, repaired, scene
 from faultyard.records.errors import InputError, first_few
 from faultyard.records.fault import Fault
 from faultyard.records.telemetry import Level
@@ -64,7 +64,7 @@ class Diagnosis:
         self.brief = Brief(
             "diagnose",
             complaint(incident.harm),
-            [f"{worlds.load(world).summary} {_LEVELS[case.telemetry]}", _expectation(how)],
+            [f"{scene(world)} {_LEVELS[case.telemetry]}", _expectation(how)],
             [exhibit("Incident", incident.spans, incident.harm.request)],
             _questions(suspects, world, how),
             [repair(fault, world) if fault else AGAIN for fault in self._menu],

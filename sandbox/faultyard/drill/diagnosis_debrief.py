@@ -11,7 +11,7 @@ from faultyard.drill.suspects import Suspects, harmed, repaired
 from faultyard.records.case import Case
 from faultyard.records.recording import Span
 from faultyard.records.truth import Cause, Harm
-from faultyard.report.text import counted, one_line
+from faultyard.report.text import one_line
 
 _CLASS, _FAULT, _SPAN = 60, 20, 20
 _NEEDLESS_CAUSE = 30
@@ -168,5 +168,5 @@ def _other_fault(suspects: Suspects, incident: Incident, id: str | None) -> Iter
     text = f"No. It would show as this: {fault.evidence or fault.summary}"
     if before := len({harm.request for harm in incident.harms}):
         left = len(harmed(repaired(incident.case, fault)))
-        text += f" Replayed with its repair, {left} of {counted(before, 'harmed request')} still go wrong."
+        text += f" With its repair, the number of requests harmed goes from {before} to {left}."
     yield id, text

@@ -29,6 +29,9 @@ def readable_fields(span: Span) -> dict[str, str]:
     """Everything in a span, with what was said first."""
     fields = span_fields(span)
     said = {name: _lines(_parsed(fields.pop(key))) for key, name in _SAYINGS.items() if key in fields}
+    for key, value in span.attributes.items():
+        if key in fields and isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            fields[key] = _lines(value)
     for place, event in enumerate(span.events, 1):
         short = {key.rpartition("gen_ai.evaluation.")[2]: value for key, value in event.attributes.items()}
         fields[f"event {place}"] = f"{event.name} at {event.time_us / 1e6:.3f} s: {_inline(short)}"
@@ -40,18 +43,20 @@ def particulars(span: Span) -> dict[str, str]:
     return {key: value for key, value in readable_fields(span).items() if key not in _IN_THE_ROW}
 
 
-def gist(span: Span, width: int = 240) -> str:
+def gist(span: Span, width: int = 200) -> str:
     """One line: what went in and what came out, or else the attributes."""
     fields = particulars(span)
     # A model's input is the whole prompt, which is too long to help in a row.
     asked = next((fields[key] for key in _ASKED if key in fields), "")
     if not asked and span.attributes.get("gen_ai.operation.name") != "chat":
         asked = fields.get("input", "").removeprefix("user: ")
+    asked = asked.replace("\n", ", ")
     got = next((fields[key] or "(nothing)" for key in _GOT if key in fields), "").removeprefix("assistant: ")
+    got = got.replace("\n", ", ")
     if asked or got:
         asked = one_line(asked, max(width // 2, width - len(got) - 3))
         return one_line(f"{asked} → {got}" if got else asked, width)
-    plain = (f"{key.rpartition('.')[2]}={value}" for key, value in fields.items() if _telling(key))
+    plain = (f"{key.split('.', 2)[-1]}={value}" for key, value in fields.items() if _telling(key))
     return one_line(" ".join(plain), width)
 
 
@@ -69,7 +74,11 @@ def _parsed(value: Any) -> Any:
 
 
 def _lines(value: Any) -> str:
-    return "\n".join(map(_inline, value)) if isinstance(value, list) else _inline(value)
+    if isinstance(value, list):
+        return "\n".join(map(_inline, value))
+    if isinstance(value, dict):
+        return "\n".join(f"{key}: {_nested(item)}" for key, item in value.items())
+    return _inline(value)
 
 
 def _inline(value: Any) -> str:

@@ -20,6 +20,7 @@ from faultyard.report.web_timeline import WEB, timeline_data
 OWN = Path(__file__).parent / "web"
 
 _LOOPBACK = "127.0.0.1"
+_NOTE_WIDTH = 110
 _FILES = {
     "": (OWN / "drill.html", "text/html"),
     "drill.css": (OWN / "drill.css", "text/css"),
@@ -160,5 +161,5 @@ def _timeline(exhibit: Exhibit) -> dict[str, Any]:
     spans = [span for _, span in tree_order(exhibit.spans)]
     return timeline_data(exhibit.spans, exhibit.marks, whole=False) | {
         "details": [readable_fields(span) | {"span id": span.span_id} for span in spans],
-        "notes": [gist(span) for span in spans],
+        "notes": [gist(span, _NOTE_WIDTH) for span in spans],
     }

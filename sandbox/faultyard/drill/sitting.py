@@ -18,13 +18,17 @@ class Sitting:
 
     def __init__(self, series: Series, count: int) -> None:
         self.count = count
-        self.answered: list[Attempt] = []
         self.finished = False
         self._series = series
         self._past = load_progress().attempts
-        done = {each.number for each in self._past if (each.series, each.seed) == (series.name, series.seed)}
+        self.answered: list[Attempt] = []
         # A shared series that was left half way goes on from there. A finished one starts again.
-        self._open(next((number for number in range(1, count + 1) if number not in done), 1))
+        for attempt in self._past:
+            if (attempt.series, attempt.seed) == (series.name, series.seed):
+                self.answered[attempt.number - 1 :] = [attempt]
+        if len(self.answered) >= count:
+            self.answered = []
+        self._open(len(self.answered) + 1)
 
     def _open(self, number: int) -> None:
         self.stage, self._exercise = self._series.exercise(number, self._past)

@@ -11,7 +11,7 @@ from faultyard import worlds
 from faultyard.cases.draw import draw_case
 from faultyard.cases.plan import labelled
 from faultyard.cases.simulate import Run, run_with
-from faultyard.drill.complaint import spans_of, symptom
+from faultyard.drill.complaint import symptom
 from faultyard.drill.exercise import Experiment
 from faultyard.inputs.catalogue import catalogue
 from faultyard.records.case import Case
@@ -88,14 +88,12 @@ class Suspects:
         return labelled(drawn, self.suite)
 
     def _look(self, fault: Fault, world: str) -> tuple[str, str] | None:
-        """What people complain of when this fault strikes, and about which service."""
+        """What people complain of when this fault strikes, and about which sort of request."""
         if (fault.id, world) not in self._looks:
             case = draw_case("probe", 0, "faulted", world, [fault], "full")
             run = run_with(case, case.defects)
-            spans = spans_of(run.harms[0].request, run.recording(case).spans) if run.harms else []
-            # The service's name begins with the seeded subject matter.
-            service = spans[-1].service.rpartition("-")[2] if spans else ""
-            self._looks[fault.id, world] = (symptom(run.harms[0]), service) if spans else None
+            looks = ((symptom(harm), harm.request.partition("-")[0]) for harm in run.harms)
+            self._looks[fault.id, world] = next(looks, None)
         return self._looks[fault.id, world]
 
 
@@ -117,8 +115,20 @@ def in_menu_order(faults: Iterable[Fault]) -> list[Fault]:
 def repair(fault: Fault, world: str) -> Experiment:
     """It reads the same whether or not the settings have those values already."""
     settings = [worlds.load(world).settings[name] for name in sorted(fault.defect)]
-    changes = (f"{each.name} to {' or '.join(map(str, each.healthy))}" for each in settings)
+    changes = (f"{each.name} to {_either(each.healthy)}" for each in settings)
     return Experiment(f"Set {', and '.join(changes)}", " ".join(each.summary for each in settings))
+
+
+def _either(values: Sequence[object]) -> str:
+    *first, last = map(str, values)
+    return f"{', '.join(first)} or {last}" if first else last
+
+
+def scene(world: str) -> str:
+    """What the learner is told of a world."""
+    loaded = worlds.load(world)
+    shared = any(name.startswith("gateway.") for name in loaded.settings)
+    return loaded.summary + " It shares its model gateway with a staff assistant." * shared
 
 
 def repaired(case: Case, fault: Fault | None) -> Run:

@@ -1,7 +1,8 @@
 """The drill in a terminal: a prompt with a few commands."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from rich.console import Console
@@ -18,6 +19,7 @@ from faultyard.report.text import counted, one_line, printable
 from faultyard.report.timeline import tree_order
 
 _MOST_FOUND = 30
+_NAME_COLUMN = 23
 _HELP = (
     ("traces", "list every trace in the window"),
     ("open [ID]", "show the trace of a span or request; with no id, the one in question"),
@@ -102,6 +104,9 @@ class Terminal:
             self._view("")
         elif brief.exhibits:
             self._open("")
+        if brief.kind == "triage":
+            self._say("")
+            self._show(" ".join(self._exhibit.marks))
         if brief.experiments:
             self._try("")
         looking = "traces, open ID, show ID, find WORDS, view NAME, " if brief.exhibits else ""
@@ -115,7 +120,8 @@ class Terminal:
             raise InputError("this exercise has no telemetry")
         return exhibits[self._viewed]
 
-    def _rows(self, rows: Iterable[tuple[int, Span]]) -> None:
+    def _rows(self, rows: Iterable[tuple[int, Span]], *, roomy: bool = True) -> None:
+        """If `roomy`, what does not fit beside a span's name gets a line of its own."""
         marks = self._exhibit.marks
         self._say(f"{'span':<6} {'start s':>7} {'took s':>6}  name", "dim")
         for depth, span in rows:
@@ -126,11 +132,16 @@ class Terminal:
                 line.append(f" error {one_line(str(span.attributes.get('error.type', '')), 40)}", "red")
             for _, text in marks.get(span.span_id, ()):
                 line.append(f" <{one_line(text)}>", "bold yellow")
-            line.append("  " + gist(span, max(20, self._out.width - len(line) - 2)))
+            room = self._out.width - len(line) - 2
+            if roomy and len(gist(span)) > room:
+                indent = _NAME_COLUMN + 2 * min(depth, 8) + 2
+                line.append("\n" + " " * indent + gist(span, max(20, self._out.width - indent)))
+            else:
+                line.append("  " + gist(span, max(20, room)))
             self._out.print(line, no_wrap=True, overflow="ellipsis")
 
     def _traces(self, _: str) -> None:
-        self._rows(row for row in tree_order(self._exhibit.spans) if not row[0])
+        self._rows((row for row in tree_order(self._exhibit.spans) if not row[0]), roomy=False)
 
     def _open(self, id: str) -> None:
         spans = self._exhibit.spans
@@ -139,8 +150,10 @@ class Terminal:
             shown = [span for span in spans if span.trace_id == trace]
         elif not (shown := spans_of(id or self._exhibit.request, spans)):
             raise InputError(f'no span or request is called "{id[:40]}"; `traces` lists them')
-        self._rows(tree_order(shown))
-        self._say(f"{len(shown)} of {counted(len(spans), 'span')}. `traces` lists the rest.", "dim")
+        dull = set() if id else _dull(shown) - self._exhibit.marks.keys()
+        self._rows(row for row in tree_order(shown) if row[1].span_id not in dull)
+        left_out = f"`open ID` adds {counted(len(dull), 'plain span')} left out here. " if dull else ""
+        self._say(f"{left_out}`traces` lists the whole window, of {counted(len(spans), 'span')}.", "dim")
 
     def _show(self, ids: str) -> None:
         if not ids:
@@ -255,6 +268,13 @@ class Terminal:
             self._out.print(fields(section.rows))
         views = " or ".join(f"`view {exhibit.name.lower()}`" for exhibit in debrief.exhibits[:2])
         self._say("\nEnter goes on." + (views and f" To see where it began: {views}."), "dim")
+
+
+def _dull(spans: Sequence[Span]) -> set[str]:
+    """Only children with nothing to tell, such as the one attempt of a call that succeeded."""
+    children = Counter(span.parent_id for span in spans)
+    lone = (span for span in spans if span.parent_id and children[span.parent_id] == 1)
+    return {s.span_id for s in lone if not children[s.span_id] and s.status != "error" and not gist(s)}
 
 
 def _quit(_: str) -> None:

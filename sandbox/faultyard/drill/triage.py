@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from faultyard import worlds
 from faultyard.cases.simulate import with_twin
 from faultyard.drill.causes import cause_section, difference_section, marked_pair, where
 from faultyard.drill.exercise import (
@@ -24,13 +23,12 @@ from faultyard.drill.exercise import (
     Section,
 )
 from faultyard.drill.reading import VERDICT, particulars
-from faultyard.drill.suspects import AGAIN, LINE_UP, Lean, Suspects, apart, in_menu_order, repair, repaired
+from faultyard.drill.suspects import LINE_UP, Lean, Suspects, apart, in_menu_order, repair, repaired, scene
 from faultyard.records.case import Case
 from faultyard.records.errors import InputError
 from faultyard.records.fault import Fault
 from faultyard.records.recording import Span
 from faultyard.records.truth import Cause
-from faultyard.report.text import one_line
 from faultyard.sim.streams import Stream
 from faultyard.sim.tracer import CONVERSATION
 
@@ -62,7 +60,7 @@ class Triage:
     def __init__(self, suspects: Suspects, failure: _Failure, line_up: list[Fault]) -> None:
         self._suspects = suspects
         self._failure = failure
-        self._menu = [None, *in_menu_order(line_up)]
+        self._menu = in_menu_order(line_up)
         self._span = _verdicts(failure.spans)[failure.request][failure.turn][0]
         self.label = suspects.known[failure.cause.fault].maps_to["triage"] if failure.cause else REAL
         self.hints = _HINTS
@@ -71,14 +69,14 @@ class Triage:
         self.brief = Brief(
             "triage",
             f"An evaluation in {failure.request} has failed: {where(self._span)}.",
-            [worlds.load(world).summary, "Before anyone changes the agent, decide what has to be fixed."],
+            [scene(world), "Before anyone changes the agent, decide what has to be fixed."],
             [
                 Exhibit(
                     "Evaluation", failure.spans, failure.request, {self._span.span_id: [("said", "failed")]}
                 )
             ],
             [Question("kind", "What kind of failure is it?", [Option(*kind) for kind in _KINDS.items()])],
-            [repair(fault, world) if fault else AGAIN for fault in self._menu],
+            [repair(fault, world) for fault in self._menu],
             budget=2,
         )
 
@@ -92,7 +90,7 @@ class Triage:
 
     def debrief(self, answers: Answers) -> Debrief:
         failure, said = self._failure, answers.get("kind", "")
-        graded = [(key, one_line(value, 500)) for key, value in particulars(self._span).items()]
+        graded = [(key, value[:900]) for key, value in particulars(self._span).items()]
         sections = [Section("What was graded", [row for row in graded if "." not in row[0]])]
         exhibits = []
         if failure.cause:
@@ -114,9 +112,10 @@ class Triage:
 
 def draw_triage(suspects: Suspects, lean: Lean, stream: Stream) -> Triage:
     pool = [fault for fault in suspects.visible("full") if _misjudges(fault)]
-    weights = [lean.get(kind, 1) for kind in _KINDS]
-    real = stream.chance(weights[0] / (weights[0] + weights[1] + weights[2]))
-    wanted = "bad-metric" if stream.chance(weights[1] / (weights[1] + weights[2])) else "bad-test-case"
+    agent, metric, test = (lean.get(kind, 1) for kind in _KINDS)
+    # A world may have only one way to misjudge. With half the failures real, knowing the world is no help.
+    real = stream.chance(2 * agent / (2 * agent + metric + test))
+    wanted = "bad-metric" if stream.chance(metric / (metric + test)) else "bad-test-case"
     for fault in sorted(stream.sample(pool, len(pool)), key=lambda fault: fault.maps_to["triage"] != wanted):
         world = stream.pick(fault.worlds)
         failure = next(_flipped(suspects, fault, world, stream), None)
