@@ -117,6 +117,11 @@ OFF_TOPIC = (
     "guide to birdwatching near coastal marshes",
     "jazz piano chord voicing guide",
 )
+NOTICES = (
+    "Our counter closes early on Friday.",
+    "Printed catalogues are back in stock.",
+    "Visitors should use the side entrance today.",
+)
 HOUSE_RULES = (
     Attribute("delivery fee", "", "euros", 4, 40),
     Attribute("return window", "", "days", 14, 90),

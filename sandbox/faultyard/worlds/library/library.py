@@ -5,7 +5,7 @@ from itertools import count, cycle
 
 from simpy import Process
 
-from faultyard.parts.corpus import Corpus
+from faultyard.parts.corpus import Corpus, Document, Statement
 from faultyard.parts.gateway import Gateway
 from faultyard.records.truth import Harm
 from faultyard.sim.simulation import SECOND, Simulation, Steps
@@ -13,7 +13,7 @@ from faultyard.sim.streams import Stream
 from faultyard.worlds.library import visits
 from faultyard.worlds.library.assistant import Assistant, Conversation, Turn
 from faultyard.worlds.library.collection import EDITIONS, collection_of
-from faultyard.worlds.library.domains import DOMAINS, SEALED_DOMAINS, Attribute
+from faultyard.worlds.library.domains import DOMAINS, NOTICES, SEALED_DOMAINS, Attribute
 from faultyard.worlds.library.oracle import Oracle
 from faultyard.worlds.library.questions import Question
 
@@ -47,6 +47,7 @@ class Library:
     def run(self) -> Steps[None]:
         sim = self.sim
         stream = sim.stream("traffic")
+        self.admit(self._post_notice())
         slot_us = self.window_us // max(sim.requests, 1)
         for slot in range(sim.requests):
             yield sim.sleep(slot * slot_us + stream.between(0, slot_us - 1) - sim.now_us)
@@ -57,6 +58,13 @@ class Library:
             if (visit := self._visits.pop()).is_alive:
                 yield visit | closing
         yield from self.gateway.drain()
+
+    def _post_notice(self) -> Steps[None]:
+        """Routine publishing, so that ingestion is at work whatever the triggers are."""
+        stream = self.sim.stream("notice")
+        yield self.sim.sleep(stream.between(0, self.window_us))
+        notice = Document.of(f"notice-{self.serial()}", Statement(stream.pick(NOTICES)))
+        yield from self.corpus.publish(notice, self.person("staff"))
 
     def harms(self) -> list[Harm]:
         oracle = Oracle(self.collection, self.corpus.changes)
