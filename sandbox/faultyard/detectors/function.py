@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_FINDINGS = 10_000
 _ONE = (Finding, str, Enum, Mapping)
+_CALLERS = (__name__, "faultyard.detectors.serve", "importlib", "_frozen_importlib", "asyncio")
 _SHAPES = "return findings, labels, one of either, or None"
 
 _decoder = msgspec.json.Decoder(Recording)
@@ -91,8 +92,10 @@ def summary(error: BaseException) -> str:
 
 
 def trace(error: BaseException) -> str:
-    """The traceback of `error`, without the frame that caught it."""
-    frames = error.__traceback__.tb_next if error.__traceback__ else None
+    """The traceback of `error`, from where the detector's own code begins."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith(_CALLERS):
+        frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))
 
 

@@ -23,7 +23,7 @@ from faultyard.runs.examine import Detector, Examined, Examiner, LocalExaminer, 
 from faultyard.runs.isolation import Isolation, Sandbox
 from faultyard.runs.produce import Order
 from faultyard.runs.resume import check_resumable, remaining
-from faultyard.runs.store import Store
+from faultyard.runs.store import FILE, Store
 from faultyard.scoring.grade import Grade
 from faultyard.scoring.scoreboard import BASELINES, Scoreboard
 
@@ -78,7 +78,7 @@ def run_suite(
     board = Scoreboard(header)
     with ExitStack() as stack:
         # A taken folder is refused before anything slow starts, and a new one made only once it all has.
-        store = stack.enter_context(Store(out, write=True)) if out and out.exists() else None
+        store = stack.enter_context(Store(out, write=True)) if out and (out / FILE).exists() else None
         if store and store.header:
             check_resumable(store, header, resume)
             if totals := store.totals():

@@ -4,6 +4,7 @@ Each way, a message is a header line, `WORD LENGTH`, and then that many bytes. A
 A reply's is OK, or the kind of error whose message follows.
 """
 
+import gc
 import traceback
 from collections.abc import Callable
 from functools import cache
@@ -35,12 +36,18 @@ def frame(word: str, body: bytes) -> bytes:
 
 def perform(task: str, item: bytes) -> bytes:
     """Run one item. Any error comes out as a FaultyardError, so that every engine reports it alike."""
+    # A simulation is one big cycle that is all alive until it ends, so looking for garbage earlier is waste.
+    collecting = gc.isenabled()
+    gc.disable()
     try:
         return _function(task)(item)
     except FaultyardError:
         raise
     except Exception as error:
         raise InfrastructureError(f"{task} failed:\n{traceback.format_exc().rstrip()}") from error
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @cache

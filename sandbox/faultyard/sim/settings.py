@@ -112,4 +112,6 @@ class Settings:
         self._defective.update(defect)
 
     def _draw(self, setting: Setting[V], release: str) -> V:
+        if len(setting.healthy) == 1:
+            return setting.healthy[0]
         return setting.healthy[number(self._seed, setting.name, release) % len(setting.healthy)]
