@@ -1,5 +1,5 @@
 name: core
-summary: Eighteen faults of a helpdesk, which between them cover all ten classes.
+summary: Eighteen faults of a helpdesk, which cover all ten classes. One also runs in the library.
 faults:
   - concurrent-sessions
   - crash-repeats-work

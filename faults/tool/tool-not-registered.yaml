@@ -8,4 +8,4 @@ trigger: [add_tool]
 visible_at: content
 evidence: A tool that is among the turn's definitions is not found when called.
 next_experiment: Call each advertised tool directly through the registry.
-maps_to: {trail: tool-definition, triage: real-failure}
+maps_to: {trail: resource-not-found, triage: real-failure}

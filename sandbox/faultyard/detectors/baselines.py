@@ -1,7 +1,6 @@
-"""Rules so simple that any real detector should beat them. Each is the best of its kind that we found."""
+"""Rules so simple that any real detector should beat them. Their constants were fitted on another seed."""
 
 import re
-from collections import Counter
 
 from faultyard.records.dialects import normalised
 from faultyard.records.fault import CLASSES
@@ -10,8 +9,8 @@ from faultyard.records.recording import Recording, Span
 from faultyard.records.telemetry import OPERATION
 
 # The first and last deciles of the controls of `core`.
-_FEW_SPANS = 300
-_MANY_SPANS = 440
+_FEW_SPANS = 280
+_MANY_SPANS = 435
 
 _CLASS_OF_OPERATION = {
     "execute_tool": "tool",
@@ -22,13 +21,13 @@ _CLASS_OF_OPERATION = {
 _KEYWORDS = {
     label: re.compile(pattern, re.IGNORECASE)
     for label, pattern in {
-        "environment": r"\b(429|401|5\d\d)\b|rate.?limit|quota|out.?of.?memory|overload|worker\.start",
-        "grader": r"grader|judge|rubric",
-        "orchestration": r"recursion|deadlock|max.?(steps|turns|iterations)|step.?limit",
-        "policy": r"denied|forbidden|guardrail|unauthori[sz]ed",
-        "retrieval": r"no.?results|index|embedding",
-        "state": r"decode|corrupt|worker\.exit|context.?(length|window)",
-        "tool": r"not.?found|invalid|validation|unknown.?tool",
+        "environment": r"^chat .*(429|401|502|refused)",
+        "grader": r"verdict",
+        "orchestration": r"recursion|exhausted|insufficient|^invoke_workflow .*timeout",
+        "policy": r"denied|invalidparams",
+        "retrieval": r"^(retrieval|upsert_memory) .*(timeout|503)",
+        "state": r"^checkpoint.*decode|^worker\.exit|badrequest",
+        "tool": r"notfound",
     }.items()
 }
 
@@ -43,7 +42,8 @@ def always(recording: Recording) -> list[Finding]:
 
 def any_error(recording: Recording) -> list[Finding]:
     """Any error is a fault: of the kind of span in which the one that rose highest began."""
-    failed = {span.span_id: span for span in normalised(recording).spans if span.status == "error"}
+    errors = Recording(recording.id, [span for span in recording.spans if span.status == "error"])
+    failed = {span.span_id: span for span in normalised(errors).spans}
     if not failed:
         return []
 
@@ -66,16 +66,11 @@ def span_count(recording: Recording) -> list[Finding]:
 
 
 def keyword(recording: Recording) -> list[Finding]:
-    """Searches errors for telling words. A 429 or the like counts only if no retry overcame it."""
-    first: dict[str, str] = {}
-    matches: Counter[str] = Counter()
-    for span in recording.spans:
-        if span.status != "error" or "http.request.method" in span.attributes:
-            continue
-        messages = (event.attributes.get("exception.message", "") for event in span.events)
-        text = " ".join(map(str, (span.name, span.attributes.get("error.type", ""), *messages)))
-        for label, pattern in _KEYWORDS.items():
-            if pattern.search(text):
-                first.setdefault(label, span.span_id)
-                matches[label] += 1
-    return [Finding(label, first[label]) for label, _ in matches.most_common()]
+    """Searches the names and types of errors for telling words. An attempt that a retry overcame has none."""
+    failed = (span for span in recording.spans if span.status == "error")
+    errors = {f"{span.name} {span.attributes.get('error.type', '')}": span.span_id for span in failed}
+    return [
+        Finding(label, errors[found])
+        for label, pattern in _KEYWORDS.items()
+        if (found := next(filter(pattern.search, errors), None))
+    ]

@@ -5,6 +5,7 @@ detector. A line that starts with FAILED gives a reason, and is the last. Counte
 before the reply, and not on stderr, which a container may deliver later.
 """
 
+import gc
 import importlib
 import importlib.machinery
 import importlib.util
@@ -45,6 +46,8 @@ def main() -> None:
 
     try:
         function = Function(_load(msgspec.json.decode(requests.readline(), type=Load)))
+        # Decoding a recording makes many objects and no cycles, which sets the collector off for nothing.
+        gc.set_threshold(50_000)
         reply(READY)
         for line in requests:
             reply(function.answer(line))

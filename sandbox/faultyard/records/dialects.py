@@ -1,6 +1,5 @@
 """The two vocabularies in which a recording can be written, and the way back from what real files hold."""
 
-from itertools import pairwise
 from typing import Literal, get_args
 
 from msgspec.structs import replace
@@ -55,7 +54,7 @@ def normalised(recording: Recording) -> Recording:
     """
     spans = _in_order(recording.spans)
     structured = _has_structure(spans)
-    if structured and not any(map(_is_foreign, spans)):
+    if structured and not _is_foreign(spans):
         return recording if spans is recording.spans else Recording(recording.id, spans)
     spans = [_in_todays_names(span, structured) for span in spans]
     # Layers of instrumentation each record the same model call. Only the innermost counts as one.
@@ -69,7 +68,8 @@ def normalised(recording: Recording) -> Recording:
 def _in_order(spans: list[Span]) -> list[Span]:
     if len({span.span_id for span in spans}) < len(spans):
         spans = list({(span.trace_id, span.span_id): span for span in spans}.values())
-    if all(earlier.start_us <= later.start_us for earlier, later in pairwise(spans)):
+    starts = [span.start_us for span in spans]
+    if starts == sorted(starts):
         return spans
     by_id = {span.span_id: span for span in spans}
 
@@ -99,9 +99,11 @@ def _has_structure(spans: list[Span]) -> bool:
     return not encoded
 
 
-def _is_foreign(span: Span) -> bool:
-    attributes = span.attributes
-    return not _FOREIGN.isdisjoint(attributes) or isinstance(attributes.get(messages.INPUT), str)
+def _is_foreign(spans: list[Span]) -> bool:
+    every = [span.attributes for span in spans]
+    if not _FOREIGN.isdisjoint(set().union(*every)):
+        return True
+    return any(isinstance(each[messages.INPUT], str) for each in every if messages.INPUT in each)
 
 
 def _in_todays_names(span: Span, structured: bool) -> Span:
