@@ -41,7 +41,19 @@ def one_run() -> bytes:
     clock, spans = simpy.Environment(), []
     clock.process(agent(clock, spans))
     clock.run()
-    return orjson.dumps(spans)
+    # orjson writes dicts much faster than slotted objects, and a slow floor would flatter the simulator.
+    return orjson.dumps(
+        [
+            {
+                "span_id": s.span_id,
+                "name": s.name,
+                "start_us": s.start_us,
+                "end_us": s.end_us,
+                "attributes": s.attributes,
+            }
+            for s in spans
+        ]
+    )
 
 
 def spans_per_cpu_second(seconds: float) -> float:
