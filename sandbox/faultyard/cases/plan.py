@@ -1,8 +1,9 @@
 """Lays out the cases of a suite."""
 
+from array import array
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from heapq import merge
 from itertools import accumulate
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from faultyard.records.fault import Fault
 from faultyard.records.scenario import MAX_CASES, Suite
 from faultyard.records.truth import Kind
 from faultyard.sim.streams import fraction, number
+
+_PLACE_BITS = MAX_CASES.bit_length()
 
 
 class _Slot(NamedTuple):
@@ -69,17 +72,21 @@ class Plan:
 
     def __iter__(self) -> Iterator[Case]:
         pinned = (self._pinned[id] for id in sorted(self._pinned))
-        return merge(map(self._case, self._order), pinned, key=lambda case: case.id)
+        return merge(map(self._case, self._order()), pinned, key=lambda case: case.id)
 
     def matching(self, prefix: str) -> Iterator[Case]:
         """The cases whose ids begin with `prefix`."""
         yield from (case for id, case in self._pinned.items() if id.startswith(prefix))
         yield from (self._case(at) for at in range(self._starts[-1]) if self._id(at).startswith(prefix))
 
-    @cached_property
-    def _order(self) -> list[int]:
-        # One number per case is all that is kept, so that a plan of millions stays small.
-        return sorted(range(self._starts[-1]), key=self._id_number)
+    def _order(self) -> Iterator[int]:
+        """Eight bytes a case: an id's top bits pick a bucket, which holds its other bits and the place."""
+        buckets: defaultdict[int, array[int]] = defaultdict(lambda: array("Q"))
+        for place in range(self._starts[-1]):
+            top, rest = divmod(self._id_number(place) << _PLACE_BITS | place, 1 << 64)
+            buckets[top].append(rest)
+        for top in sorted(buckets):
+            yield from (rest % (1 << _PLACE_BITS) for rest in sorted(buckets.pop(top)))
 
     def _slot(self, place: int) -> _Slot:
         which = bisect_right(self._starts, place) - 1
