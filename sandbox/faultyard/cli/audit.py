@@ -19,6 +19,8 @@ def audit(
     ] = 50,
     seed: Annotated[int, Option(help="Draw other cases.")] = 0,
     jobs: options.Jobs = None,
+    engine: options.EngineName = "local",
+    scheduler: options.Scheduler = None,
     isolation: options.IsolationMode = "process",
     base_image: options.BaseImage = None,
     wheelhouse: options.Wheelhouse = None,
@@ -27,15 +29,16 @@ def audit(
     """Check that faults land, leak nothing and can be told apart."""
     from faultyard.inputs.catalogue import catalogue, select
     from faultyard.runs import audit as auditing
-    from faultyard.runs.isolation import Sandbox
+    from faultyard.runs.run import Means, engine_for
 
     chosen = list({fault.id: fault for name in faults or ["all"] for fault in select(name)}.values())
     asked = options.isolation_of(isolation, base_image, wheelhouse)
-    with Sandbox(asked) as sandbox, progress_bar("Auditing") as progress:
+    means = Means(jobs, isolation=asked, engine=engine.lower(), scheduler=scheduler)
+    with engine_for(means) as workers, progress_bar("Auditing") as progress:
         results = auditing.audit(
             chosen,
             catalogue=catalogue(),
-            engine=sandbox.engine(jobs),
+            engine=workers,
             seeds=seeds,
             seed=seed,
             progress=progress,

@@ -24,6 +24,8 @@ def generate(
     ] = None,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
+    engine: options.EngineName = "local",
+    scheduler: options.Scheduler = None,
     isolation: options.IsolationMode = "process",
     base_image: options.BaseImage = None,
     wheelhouse: options.Wheelhouse = None,
@@ -35,7 +37,8 @@ def generate(
     from faultyard.runs.run import Means
 
     suite = load_suite(scenario, seed=seed, cases=cases, dialect=dialect)
-    means = Means(jobs, isolation=options.isolation_of(isolation, base_image, wheelhouse))
+    asked = options.isolation_of(isolation, base_image, wheelhouse)
+    means = Means(jobs, isolation=asked, engine=engine.lower(), scheduler=scheduler)
     with progress_bar("Generating") as progress:
         manifest = generate_suite(suite, out, means, format.lower(), progress)
     for line in left_out(manifest.scenario):

@@ -38,6 +38,10 @@ Detectors = Annotated[
 Seed = Annotated[int | None, Option(help="Use this seed, not the scenario's.")]
 Cases = Annotated[int | None, Option(min=1, help="Faulted cases per fault, in place of the scenario's.")]
 Jobs = Annotated[int | None, Option(min=1, max=1024, help="Simulator workers. Default: one per core.")]
+EngineName = Annotated[str, Option("--engine", metavar="local|dask", help="What hands cases to workers.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler. Default: a cluster on this machine.")
+]
 Timeout = Annotated[float, Option(callback=_seconds, help="Seconds that a detector gets for one case.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Baseline = Annotated[

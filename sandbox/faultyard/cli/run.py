@@ -47,6 +47,8 @@ def run(
     ] = None,
     as_json: options.Json = False,
     jobs: options.Jobs = None,
+    engine: options.EngineName = "local",
+    scheduler: options.Scheduler = None,
     timeout: options.Timeout = options.DEFAULT_TIMEOUT_S,
     concurrency: Annotated[
         int | None, Option(min=1, max=256, help="Copies of each detector that work at once. Default: 1.")
@@ -89,7 +91,7 @@ def run(
         check_report(format, path, suite.sealed)
     before = _baseline(baseline, suite, names, part) if baseline else None
     granted = options.isolation_of(isolation, base_image, wheelhouse, allow_network, allow_env)
-    means = Means(jobs, timeout, concurrency, granted)
+    means = Means(jobs, timeout, concurrency, granted, engine.lower(), scheduler)
 
     with nullcontext(out) if out else fresh_folder(suite.name) as folder:
         try:

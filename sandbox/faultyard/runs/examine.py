@@ -25,8 +25,8 @@ _AHEAD = 2
 
 class Examined(NamedTuple):
     result: Result
-    exhibit: Callable[[], Exhibit]
-    """Called only for a case that is worth keeping."""
+    exhibit: Callable[[], Exhibit | None]
+    """Called only for a case that is worth keeping. None if it costs too much to keep."""
 
 
 class Examiner(Protocol):

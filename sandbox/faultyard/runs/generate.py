@@ -12,8 +12,7 @@ from faultyard.inputs.generated import FORMAT, MANIFEST, RECORDINGS, TRUTH, Mani
 from faultyard.records.errors import InputError, unknown
 from faultyard.records.scenario import Suite
 from faultyard.runs.examine import order_for, products
-from faultyard.runs.isolation import Sandbox
-from faultyard.runs.run import Means, Progress
+from faultyard.runs.run import Means, Progress, engine_for
 from faultyard.runs.sealed import refuse_sealed
 from faultyard.scoring.digest import Fingerprints, identify
 
@@ -39,8 +38,7 @@ def generate_suite(
         raise InputError(f"{out}: already holds {taken[0]}, which is never overwritten; choose another --out")
 
     plan, fingerprints = Plan(suite), Fingerprints()
-    with ExitStack() as undo, Sandbox(means.isolation, suite.limits) as sandbox:
-        engine = sandbox.engine(means.jobs)
+    with ExitStack() as undo, engine_for(means, suite.limits) as engine:
         out.mkdir(parents=True, exist_ok=True)
         with ExitStack() as closing:
             files = []

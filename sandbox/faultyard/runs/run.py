@@ -12,12 +12,13 @@ from msgspec.structs import replace
 from faultyard import __version__
 from faultyard.cases.plan import Plan
 from faultyard.records.case import Case
-from faultyard.records.errors import InputError
+from faultyard.records.errors import InputError, unknown
 from faultyard.records.header import Header
+from faultyard.records.limits import Limits
 from faultyard.records.scenario import Suite
 from faultyard.records.summary import Summary
 from faultyard.runs import sealed
-from faultyard.runs.engine import worker_count
+from faultyard.runs.engine import Engine, worker_count
 from faultyard.runs.entrants import by_name, source_digests
 from faultyard.runs.examine import Detector, Examined, Examiner, LocalExaminer, order_for
 from faultyard.runs.isolation import Isolation, Sandbox
@@ -28,6 +29,8 @@ from faultyard.scoring.grade import Grade
 from faultyard.scoring.scoreboard import BASELINES, Scoreboard
 
 Progress = Callable[[int, int], None]
+
+ENGINES = ("local", "dask")
 
 _HOPELESS = 20
 """A detector that fails on this many cases, and has answered none, ends the run."""
@@ -42,6 +45,35 @@ class Means:
     timeout_s: float = 30.0
     concurrency: int | None = None
     isolation: Isolation = field(default_factory=Isolation)
+    engine: str = "local"
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.engine not in ENGINES:
+            raise InputError(unknown("engine", self.engine, ENGINES))
+        if self.engine != "dask":
+            if self.scheduler is not None:
+                raise InputError("--scheduler is the address of a Dask cluster; add --engine dask")
+        elif self.isolation.mode != "process":
+            raise InputError("Dask workers start no containers; use --shard to spread an isolated run")
+        elif self.concurrency:
+            raise InputError("each Dask worker thread has one copy of a detector; leave out --concurrency")
+        elif self.scheduler is not None and not self.scheduler.strip():
+            raise InputError("--scheduler is empty; give an address, as in tcp://HOST:8786")
+        elif self.scheduler and self.jobs:
+            raise InputError("--jobs sizes a local cluster, and --scheduler names another; give only one")
+
+
+@contextmanager
+def engine_for(means: Means, limits: Limits | None = None) -> Iterator[Engine]:
+    if means.engine == "dask":
+        from faultyard.runs.dask.engine import DaskEngine
+
+        with DaskEngine(means.scheduler, means.jobs) as engine:
+            yield engine
+    else:
+        with Sandbox(means.isolation, limits) as sandbox:
+            yield sandbox.engine(means.jobs)
 
 
 def header_for(suite: Suite, names: Sequence[str], shard: tuple[int, int] = (1, 1)) -> Header:
@@ -109,6 +141,12 @@ def order_of(header: Header) -> Order:
 @contextmanager
 def open_examiner(header: Header, detectors: Mapping[str, Detector], means: Means) -> Iterator[Examiner]:
     order = order_of(header)
+    if means.engine == "dask":
+        from faultyard.runs.dask.engine import dask_examiner
+
+        with dask_examiner(means.scheduler, means.jobs, order, detectors, means.timeout_s) as examiner:
+            yield examiner
+        return
     with Sandbox(means.isolation, header.suite.limits) as sandbox:
         hosts = {}
         for name, detector in detectors.items():

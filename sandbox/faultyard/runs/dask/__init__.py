@@ -1,0 +1,1 @@
+"""Runs on a Dask cluster. Nothing here is imported unless one is asked for."""
