@@ -25,7 +25,8 @@ def connect(scheduler: str | None, jobs: int | None) -> Iterator[Any]:
         ) from None
     library: Any = distributed
     # Dask logs tracebacks for what it recovers from, and what it cannot recover from is raised.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         try:
             if scheduler is None:
