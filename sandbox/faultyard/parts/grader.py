@@ -36,6 +36,7 @@ _WHIM = 0.4
 """How often an impression goes against what the answer says."""
 
 _FIGURE = re.compile(r"\d+")
+_as_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 class Verdict(msgspec.Struct, gc=False):
@@ -74,7 +75,7 @@ class Grader:
         )
         yield sim.sleep(self._stream.latency_us(8 * MILLISECOND))
         if sim.settings.use(SCOPE, span) == "form":
-            passed = msgspec.json.decode(answer, type=dict[str, Any]).keys() == expected.keys()
+            passed = _as_object(answer).keys() == expected.keys()
         else:
             arguments["criteria"] = [_FORM, *criteria]
             passed = self._judge(span, answer, expected_text)

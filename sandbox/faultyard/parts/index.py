@@ -1,5 +1,7 @@
 """A keyword index over its own copy of the corpus: one large segment, and a small one for each change."""
 
+from __future__ import annotations  # or a nested function works out its `Steps[...]` on every call
+
 from collections.abc import Callable
 from typing import Any
 

@@ -9,7 +9,6 @@ from msgspec import Struct
 from faultyard.cases.simulate import with_twin
 from faultyard.detectors.builtin import builtin
 from faultyard.records.case import Case
-from faultyard.records.damage import Damage
 from faultyard.records.dialects import Dialect, in_dialect
 from faultyard.records.finding import Finding
 from faultyard.records.result import CLEAN
@@ -66,6 +65,7 @@ def product_of(order: Order, case: Case) -> Product:
     views = {}
     if order.damage != "{}":
         from faultyard.otel.damage import degrade
+        from faultyard.records.damage import Damage
 
         damage = Damage.model_validate_json(order.damage)
         seen = degrade(clean, damage, case.seed)

@@ -84,7 +84,8 @@ class Settings:
         name = setting.name
         value: V
         if name in self._defective:
-            self.onsets_us.setdefault(name, int(self._env.now))
+            if name not in self.onsets_us:
+                self.onsets_us[name] = int(self._env.now)
             if span is not None:
                 self.mark(setting, span)
             value = self._defective[name]

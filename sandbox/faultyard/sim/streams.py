@@ -5,18 +5,22 @@ between processors, so every draw here is `random()` and plain arithmetic.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from hashlib import blake2b, shake_128
-from itertools import count
+from itertools import chain, count
 from random import Random
 from typing import TypeVar
 
 T = TypeVar("T")
 
+_EMPTY = blake2b(digest_size=8)
+
 
 def number(*names: object) -> int:
     """A number below 2**53 that depends on the names alone. It survives JSON in any language."""
-    key = "/".join(map(str, names)).encode()
-    return int.from_bytes(blake2b(key, digest_size=8).digest()) >> 11
+    digest = _EMPTY.copy()
+    digest.update("/".join(map(str, names)).encode())
+    return int.from_bytes(digest.digest()) >> 11
 
 
 def fraction(*names: object) -> float:
@@ -26,9 +30,12 @@ def fraction(*names: object) -> float:
 
 def hex_ids(size_bytes: int, *names: object) -> Iterator[str]:
     """Endless ids with no pattern, so that a gap never shows where a span was lost."""
-    key = "/".join(map(str, names))
-    for block in count():
-        yield from shake_128(f"{key}/{block}".encode()).digest(1024).hex(" ", size_bytes).split()
+    return chain.from_iterable(map(partial(_ids, size_bytes, "/".join(map(str, names))), count()))
+
+
+@lru_cache(maxsize=16)  # a run asks for the same ids as its twin
+def _ids(size_bytes: int, key: str, block: int) -> list[str]:
+    return shake_128(f"{key}/{block}".encode()).digest(1024).hex(" ", size_bytes).split(" ")
 
 
 class Stream:
@@ -51,16 +58,16 @@ class Stream:
 
     def sample(self, items: Sequence[T], size: int) -> list[T]:
         """Up to `size` different items, in random order."""
-        rest = list(items)
-        return [rest.pop(int(self.random() * len(rest))) for _ in range(min(size, len(rest)))]
+        rest, random = list(items), self.random
+        return [rest.pop(int(random() * left)) for left in range(len(rest), max(len(rest) - size, 0), -1)]
 
     def latency_us(self, least_us: int) -> int:
         """Usually under twice `least_us`, with a tail that reaches four times."""
         draw = self.random()
         squared = draw * draw
         fourth = squared * squared
-        return int(least_us * (1 + 0.8 * draw + 2.2 * fourth * fourth * fourth))
+        return int(least_us * (1.0 + 0.8 * draw + 2.2 * fourth * fourth * fourth))
 
     def token(self) -> str:
         """Eight hex digits, to name a thing."""
-        return f"{int(self.random() * 2**32):08x}"
+        return int(self.random() * 2**32).to_bytes(4).hex()

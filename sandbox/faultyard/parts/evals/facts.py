@@ -16,6 +16,8 @@ FRAMES = (
     "I need the {topic} of the {subject}, please.",
 )
 
+_drawn = lru_cache(maxsize=256)(number)
+
 _WORD = re.compile(r"\w+")
 _FRAME_WORDS = frozenset(_WORD.findall(" ".join(FRAMES).lower()))
 
@@ -62,7 +64,7 @@ class Facts:
 
     def figure(self, key: Key) -> str:
         topic = key.topic
-        drawn = topic.least + number(self.seed, key.subject, topic.name) % (topic.most - topic.least)
+        drawn = topic.least + _drawn(self.seed, key.subject, topic.name) % (topic.most - topic.least)
         odd = self.subjects.index(key.subject) % 2
         return f"{drawn // 2 * 2 + odd + 2 * self.revision(key)} {topic.unit}"
 

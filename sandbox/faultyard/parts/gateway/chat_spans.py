@@ -25,7 +25,7 @@ CACHE_WRITTEN = "gen_ai.usage.cache_creation.input_tokens"
 
 CHARACTERS_PER_TOKEN = 4
 
-_SECRET = re.compile(r"(?<==)[a-z]+_[0-9a-f]{16,}")
+_SECRET = re.compile(r"=[a-z]+_[0-9a-f]{16,}")
 
 
 def tokens_in(text: str) -> int:
@@ -34,7 +34,9 @@ def tokens_in(text: str) -> int:
 
 def start_chat(tracer: Tracer, parent: Span, model: Model, address: str, prompt: Prompt) -> Span:
     instructions = "\n".join([statement.text for statement in prompt.instructions])
-    message = "\n".join([statement.text for statement in (*prompt.context, prompt.message)])
+    message = prompt.message.text
+    if prompt.context:
+        message = "\n".join([*[statement.text for statement in prompt.context], message])
     return tracer.start(
         parent,
         f"chat {model.alias}",
@@ -74,6 +76,6 @@ def redact(settings: Settings, span: Span) -> None:
     ):
         for message in span.attributes.get(key, ()):
             for part in message["parts"]:
-                masked, found = _SECRET.subn("[redacted]", part.get("content", ""))
+                masked, found = _SECRET.subn("=[redacted]", part.get("content", ""))
                 if found and settings.use(REDACTION, span) not in unmasked_by:
                     part["content"] = masked

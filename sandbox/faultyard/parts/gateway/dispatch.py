@@ -1,11 +1,11 @@
 """Calls that ask more of the gateway than a plain chat: routing, caches, budgets, batches, local models."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from faultyard.parts.corpus import Statement
 from faultyard.parts.gateway import caches, chat_spans

@@ -1,8 +1,9 @@
 """The models that can be called, and what each costs and can do."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from faultyard.sim.streams import Stream
 
@@ -15,8 +16,7 @@ _PROVIDERS = (
 )
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(Struct, frozen=True, gc=False):
     provider: str
     alias: str
     """The name that callers ask for."""
@@ -28,7 +28,7 @@ class Model:
     chatty: bool = False
     """Whether it puts words around JSON unless it is told not to."""
 
-    @cached_property
+    @property
     def name(self) -> str:
         return f"{self.alias}-{self.version}"
 

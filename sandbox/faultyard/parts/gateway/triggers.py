@@ -3,6 +3,8 @@
 They join every world's background, so there are few, and each brings several things at once.
 """
 
+from __future__ import annotations  # or a nested function works out its `Steps[...]` on every call
+
 from collections.abc import Iterable
 from typing import Protocol
 

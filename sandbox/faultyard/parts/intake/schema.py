@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -28,6 +28,7 @@ PARSER = Choice(
 Kind = Literal["code", "text", "date", "figure"]
 
 _PATTERNS = {"code": re.compile(r"^[A-Z]{2}-\d{5}$"), "date": re.compile(r"^\d{4}-\d\d-\d\d$")}
+_as_record = msgspec.json.Decoder(Json).decode
 
 
 class Field(Struct, frozen=True):
@@ -82,4 +83,4 @@ def parse(settings: Settings, span: Span, reply: str) -> Json:
     start, end = reply.find("{"), reply.rfind("}") + 1
     if 0 <= start < end and end - start < len(reply) and settings.use(PARSER, span) == "outer_braces":
         reply = reply[start:end]
-    return msgspec.json.decode(reply, type=dict[str, Any])
+    return _as_record(reply)

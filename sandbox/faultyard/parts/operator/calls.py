@@ -18,6 +18,8 @@ Status = Literal["done", "declined", "blocked", "failed", "incomplete"]
 Handler = Callable[..., Json]
 """Takes the call's span, then its arguments in order. Raises `ToolError`."""
 
+_encode = msgspec.json.Encoder().encode
+
 
 class Ask(Struct, frozen=True, gc=False):
     """A request as the user worded it, and what those words say."""
@@ -72,4 +74,4 @@ def denied(message: str) -> ToolError:
 
 
 def as_json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
+    return _encode(value).decode()

@@ -147,7 +147,7 @@ class Run:
         turns: list[tuple[Span, Sequence[Call] | Report]] = []
 
         def skill(reading: Reading) -> Reply:
-            reading.span.attributes["gen_ai.tool.definitions"] = [described(tool) for tool in tools.values()]
+            reading.span.attributes["gen_ai.tool.definitions"] = list(map(described, tools.values()))
             action = decide(_PLANS, reading)
             turns.append((reading.span, action))
             if isinstance(action, Report):

@@ -52,7 +52,7 @@ class Mind:
 
     def need(self, tool: str, *values: Any) -> Json:
         """The result of a call. If it failed, the model gives up."""
-        return self.need_all(tool, [values])[0]
+        return self.outcome(self.attempt(tool, *values))
 
     def need_all(self, tool: str, each: Sequence[tuple[Any, ...]]) -> list[Json]:
         """The results of calls that can be made side by side."""

@@ -1,6 +1,7 @@
 """The agent's copy of the server's tool list: what the model is shown, and what will really run."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -92,8 +93,9 @@ class Registry:
         sim.tracer.end(span)
 
 
+@lru_cache(maxsize=256)
 def described(tool: Definition) -> Json:
-    """A tool as `gen_ai.tool.definitions` holds it."""
+    """A tool as `gen_ai.tool.definitions` holds it. Spans share the result, so it is never changed."""
     return {
         "type": "function",
         "name": tool.name,

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class Lexicon:
 
     def concept(self, term: str) -> str:
         # No model has learned what one part number means, as against another.
-        return "<code>" if CODE.fullmatch(term) else self._concepts.get(term, term)
+        return "<code>" if "-" in term and CODE.fullmatch(term) else self._concepts.get(term, term)
 
 
 class Embedder(NamedTuple):
@@ -46,11 +47,12 @@ def embed(embedder: Embedder, text: str) -> Vector:
 @lru_cache(maxsize=16_384)
 def _embed(embedder: Embedder, words: tuple[str, ...]) -> Vector:
     concepts = dict.fromkeys(map(embedder.lexicon.concept, words))
-    model, size = embedder.model, embedder.dimensions
-    ones = tuple([code % size for concept in concepts for code in _codes(model, concept)])
+    ones = tuple(chain.from_iterable(map(partial(_probes, embedder.model, embedder.dimensions), concepts)))
+    if len(set(ones)) == len(ones):
+        return Vector(ones, sqrt(len(ones)))
     return Vector(ones, sqrt(sum([count * count for count in Counter(ones).values()])))
 
 
 @lru_cache(maxsize=16_384)
-def _codes(model: str, concept: str) -> tuple[int, ...]:
-    return tuple(number(model, concept, probe) for probe in range(_PROBES))
+def _probes(model: str, dimensions: int, concept: str) -> tuple[int, ...]:
+    return tuple([number(model, concept, probe) % dimensions for probe in range(_PROBES)])

@@ -1,5 +1,7 @@
 """An index that cuts documents into passages and embeds them. Each deploy rebuilds it."""
 
+from __future__ import annotations  # or a nested function works out its `Steps[...]` on every call
+
 from functools import partial
 from typing import Any
 

@@ -82,6 +82,7 @@ class Segment:
         return -score, self._sizes[place], chunk.id, chunk
 
 
+@lru_cache(maxsize=16)
 def uncut(documents: tuple[Document, ...]) -> Segment:
     """Each document is one chunk."""
     return Segment([Chunk(each.id, each.id, each.text, each.statements) for each in documents])

@@ -1,5 +1,7 @@
 """What a healthy harness survives."""
 
+from __future__ import annotations  # or a nested function works out its `Steps[...]` on every call
+
 from collections.abc import Sequence
 from functools import partial
 

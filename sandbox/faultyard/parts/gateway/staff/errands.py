@@ -1,5 +1,7 @@
 """The errands that the staff bring, with seeded subjects and wording."""
 
+from __future__ import annotations  # or a nested function works out its `Steps[...]` on every call
+
 from faultyard.parts.corpus import Statement
 from faultyard.parts.gateway.billing import Budget
 from faultyard.parts.gateway.chat_spans import tokens_in
