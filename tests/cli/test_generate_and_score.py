@@ -62,6 +62,7 @@ def test_findings_as_people_save_them_score_alike(made):
     for name, text in (
         ("f.jsonl", lines(right).replace("\n", "\r\n\r\n")),
         ("F.CSV", "ID,Label,Confidence\r\n" + rows),
+        ("f.csv", "id;label;confidence\n" + rows.replace(",", ";")),
     ):
         scored = score(made, name, text.encode("utf-8-sig"))
         assert (scored.macro_f1, scored.false_alarm_rate, scored.ungraded) == (1, 0, 0)
@@ -85,7 +86,7 @@ def test_a_missing_case_is_ungraded_unless_the_file_lists_alerts_only(made):
         ("f.jsonl", '{"id": "ID"}', "it has no findings"),
         ("f.jsonl", "id,label\n", "name a CSV file .csv"),
         ("f.jsonl", '{"x":' + "[" * 100_000, "is not JSON"),
-        ("f.csv", "id;label\nID;state\n", "separated by commas"),
+        ("f.csv", "Alerts\nid,label\n", "the first row is 'Alerts'; it needs the columns"),
         ("f.csv", "id,label,confidence\nID,state,high\n", "line 2: confidence 'high' is not a number"),
         ("f.csv", 'id,label\nID,"state\n', "is not valid CSV"),
     ],

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from itertools import tee
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -38,7 +39,7 @@ class _Line(msgspec.Struct):
 def read_findings(path: Path) -> Iterator[Entry]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            yield from (_rows if path.suffix.lower() == ".csv" else _json_lines)(_lines(file))
+            yield from (_rows if path.suffix.lower() in (".csv", ".tsv") else _json_lines)(_lines(file))
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}; check the path") from None
     except UnicodeDecodeError:
@@ -74,14 +75,17 @@ def _json_lines(lines: Iterator[str]) -> Iterator[Entry]:
 
 
 def _rows(lines: Iterator[str]) -> Iterator[Entry]:
-    reader = csv.reader(lines, strict=True, skipinitialspace=True)
+    lines, ahead = tee(lines)
+    header = next(filter(str.strip, ahead), "")
+    del ahead
+    # Spreadsheets in much of Europe write semicolons. No column's name holds one.
+    reader = csv.reader(lines, delimiter=max(",;\t", key=header.count), strict=True, skipinitialspace=True)
     rows = (cells for row in reader if any(cells := [cell.strip() for cell in row]))
     try:
         columns = ["_".join(name.lower().split()) for name in next(rows, ["id", "label"])]
         if "label" not in columns or not set(_KEYS) & set(columns):
             raise InputError(
-                f"the header is {','.join(columns)!r:.160}; it needs the columns id (or trace_id) and label, "
-                "separated by commas"
+                f"the first row is {header.strip()!r:.160}; it needs the columns id (or trace_id) and label"
             )
         if repeated := [name for name in (*_KEYS, *_FIELDS) if columns.count(name) > 1]:
             raise InputError(f'the header has "{repeated[0]}" twice; keep one')

@@ -15,6 +15,11 @@ MAX_VALUES = 100_000
 """Counted as if every alias were written out."""
 
 _TAG = "tag:yaml.org,2002:"
+_CULPRITS = {
+    b"\t": "indent with spaces, not tabs",
+    b"```": "remove the ``` lines",
+    "\xa0".encode(): "replace the no-break space near here with a plain one",
+}
 _USERS_NAMES = ("labels", "rename_attributes")
 """Under these, keys are names that the user chose, and keep their letter case."""
 
@@ -75,8 +80,8 @@ def read_yaml(path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"line {mark.line + 1}: " if mark else ""
-        on_tab = mark and b"\t" in b"".join(content.splitlines()[mark.line : mark.line + 1])
-        advice = "; indent with spaces, not tabs" if on_tab else ""
+        near = b"".join(content.splitlines()[max(0, mark.line - 1) : mark.line + 1]) if mark else b""
+        advice = next((f"; {fix}" for culprit, fix in _CULPRITS.items() if culprit in near), "")
         problem = " ".join(filter(None, (error.context, error.problem)))
         raise InputError(f"{path}: {place}{problem}{advice}") from None
     except yaml.YAMLError:

@@ -25,7 +25,7 @@ def to_openinference(attributes: Attributes) -> Attributes:
 
 def as_values(attributes: Attributes) -> Attributes:
     """The messages again as `input.value` and `output.value`, which is all that many evaluators read."""
-    values = {}
+    values: Attributes = {}
     if INPUT in attributes:
         given = attributes[INPUT]
         if instructions := attributes.get(INSTRUCTIONS):

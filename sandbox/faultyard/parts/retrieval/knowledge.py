@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 
@@ -116,9 +116,10 @@ class KnowledgeGraph:
     def _edges(self, span: Span, node: str, relation: str) -> list[Triple]:
         if node not in self._graph:
             return []
+        neighbours: Any = self._graph.adj[node]  # The stubs take an edge's key for a node.
         edges = [
             Triple(node, relation, target, triple.source, triple.sentence)
-            for target, triples in self._graph.adj[node].items()
+            for target, triples in neighbours.items()
             for triple in triples
             if isinstance(triple, Triple) and triple.relation == relation
         ]

@@ -1,5 +1,7 @@
 """A worker: claims tasks from the board, researches or acts on each, and reports to the supervisor."""
 
+from functools import partial
+
 from msgspec import Struct
 
 from faultyard.parts.corpus import Statement
@@ -115,7 +117,7 @@ def _act(turn: Turn, board: Board, subject: str, task: Task) -> Steps[Report]:
     project = turn.project
     order = Statement(f"Task: {task.wording.replace('_', ' ')} for {subject}.", "", "action", task.wording)
     context = [Statement("These tools change records: " + ", ".join(project.roster.actions) + ".")]
-    tool: str = yield from turn.think(context, order, lambda *given: _pick(*given, project.roster.actions))
+    tool: str = yield from turn.think(context, order, partial(_pick, actions=project.roster.actions))
     span = yield from turn.send(tool, {"subject": subject})
     logged_as = turn.agent
     if board.last_claimant != turn.agent and turn.choose(LOGGED_ACTOR, span) == "last_claimant":
