@@ -10,6 +10,7 @@ from faultyard.parts.gateway import Gateway
 from faultyard.records.truth import Harm
 from faultyard.sim.simulation import SECOND, Simulation, Steps
 from faultyard.sim.streams import Stream
+from faultyard.sim.traffic import arrivals
 from faultyard.worlds.library import visits
 from faultyard.worlds.library.assistant import Assistant, Conversation, Turn
 from faultyard.worlds.library.collection import EDITIONS, collection_of
@@ -46,13 +47,8 @@ class Library:
 
     def run(self) -> Steps[None]:
         sim = self.sim
-        stream = sim.stream("traffic")
         self.admit(self._post_notice())
-        slot_us = self.window_us // max(sim.requests, 1)
-        for slot in range(sim.requests):
-            yield sim.sleep(slot * slot_us + stream.between(0, slot_us - 1) - sim.now_us)
-            self.request(stream)
-        yield sim.sleep(self.window_us - sim.now_us)
+        yield from arrivals(sim, self.window_us, self.request)
         closing = sim.sleep(_OVERTIME_US)
         while self._visits and not closing.processed:
             if (visit := self._visits.pop()).is_alive:

@@ -14,6 +14,7 @@ from faultyard.records.truth import Harm
 from faultyard.sim.simulation import SECOND, Simulation, Steps
 from faultyard.sim.streams import Stream
 from faultyard.sim.tracer import CONVERSATION
+from faultyard.sim.traffic import arrivals, overtime
 from faultyard.worlds.operator import chores, domains, questions
 from faultyard.worlds.operator.draft import Draft, telling
 from faultyard.worlds.operator.oracle import DEADLINE_US, Outcome, Task, judge
@@ -66,15 +67,9 @@ class Workplace:
 
     def run(self) -> Steps[None]:
         sim = self.sim
-        stream = sim.stream("traffic")
         sim.spawn(self.agent.registry.connect(self.service))
-        slot_us = self.window_us // max(sim.requests, 1)
-        for slot in range(sim.requests):
-            yield sim.sleep(slot * slot_us + stream.between(0, slot_us - 1) - sim.now_us)
-            self.request(stream)
-        yield sim.sleep(self.window_us - sim.now_us)
-        while self._open and sim.now_us < self.window_us + 2 * DEADLINE_US:
-            yield sim.sleep(10 * SECOND)
+        yield from arrivals(sim, self.window_us, self.request)
+        yield from overtime(sim, lambda: self._open, self.window_us + 2 * DEADLINE_US)
         yield from self.gateway.drain()
 
     def harms(self) -> list[Harm]:

@@ -10,6 +10,7 @@ from faultyard.records.truth import Harm
 from faultyard.sim.simulation import SECOND, Simulation, Steps
 from faultyard.sim.streams import Stream
 from faultyard.sim.tracer import CONVERSATION
+from faultyard.sim.traffic import arrivals, overtime
 from faultyard.worlds.team import domains
 from faultyard.worlds.team.oracle import DEADLINE_US, judge
 from faultyard.worlds.team.requests import EVERYDAY, Draft, Twist
@@ -33,14 +34,8 @@ class Bureau:
 
     def run(self) -> Steps[None]:
         sim = self.sim
-        stream = sim.stream("traffic")
-        slot_us = self.window_us // max(sim.requests, 1)
-        for slot in range(sim.requests):
-            yield sim.sleep(slot * slot_us + stream.between(0, slot_us - 1) - sim.now_us)
-            self.request(stream)
-        yield sim.sleep(self.window_us - sim.now_us)
-        while self._open and sim.now_us < self.window_us + 2 * DEADLINE_US:
-            yield sim.sleep(10 * SECOND)
+        yield from arrivals(sim, self.window_us, self.request)
+        yield from overtime(sim, lambda: self._open, self.window_us + 2 * DEADLINE_US)
         yield from self.gateway.drain()
 
     def harms(self) -> list[Harm]:
