@@ -64,13 +64,15 @@ def python(*arguments: object, cpu: bool = False, cores: int = 1) -> Cost:
     env = {
         name: value for name, value in os.environ.items() if not name.startswith(("LANGSMITH", "LANGCHAIN"))
     }
-    with tempfile.TemporaryFile() as stdout:
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=stdout, env=env, preexec_fn=confine)
+        process = subprocess.Popen(command, stdout=stdout, stderr=stderr, env=env, preexec_fn=confine)
         _, status, usage = os.wait4(process.pid, 0)
         wall_s = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
+            stderr.seek(0)
+            sys.stderr.buffer.write(stderr.read())
             print(f"{' '.join(command)} exited with {process.returncode}", file=sys.stderr)
             sys.exit(3)
         stdout.seek(0)

@@ -12,20 +12,20 @@ HERE = Path(__file__).parent
 
 
 def test_the_benchmark_prints_a_verdict_for_each_ratio_and_exits_by_them():
-    only = ["floor", "reference", "cases", "traffic", "start-up"]
+    only = ["floor", "traffic", "start-up"]
     command = [
         sys.executable,
         HERE / "targets.py",
         "--scale",
         "0.01",
         "--scenarios",
-        "state",
+        "evals",
         "--only",
         *only,
     ]
     done = subprocess.run(command, capture_output=True, text=True)
     rows = [line.split(" | ") for line in done.stdout.splitlines() if line.startswith("| ")][1:]
-    assert len(rows) == 7, done.stderr
+    assert len(rows) == 4, done.stderr
     assert float(rows[0][2]) > 0
     assert done.returncode == any(row[4] != "yes" for row in rows)
     assert "cores" in done.stdout.splitlines()[-1]

@@ -16,8 +16,8 @@ from faultyard.runs.worker import ERRORS, OK
 
 NO_WORKERS_S = 120.0
 
-_BATCH_S = 0.5
-"""Long beside the few milliseconds that Dask spends on a task, and short enough to lose."""
+_BATCH_S = 2.0
+"""Long beside the milliseconds that Dask spends on a task, and short enough to lose."""
 _BATCH_BYTES = 2 << 20
 _BATCH_ITEMS = 500
 _AHEAD = 3

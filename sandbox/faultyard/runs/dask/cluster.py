@@ -4,6 +4,7 @@ import logging
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from faultyard.records.errors import InfrastructureError, InputError
@@ -64,7 +65,11 @@ def _client(library: Any, address: Any) -> Any:
 
 
 def _local_cluster(library: Any, size: int, folder: str) -> Any:
+    # Ctrl-C reaches the workers too, and each would print a traceback before it was asked to stop.
+    preload = Path(folder, "faultyard_preload.py")
+    preload.write_text("import signal\nsignal.signal(signal.SIGINT, lambda *_: None)\n")
     return library.LocalCluster(
+        preload=[str(preload)],
         n_workers=size,
         threads_per_worker=1,
         host=_LOOPBACK,
