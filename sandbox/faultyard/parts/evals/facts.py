@@ -52,6 +52,7 @@ class Facts:
     seed: int
     subjects: tuple[str, ...]
     revisions: Mapping[Key, int] = field(default_factory=dict)
+    _lines: dict[Key, Statement] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def revision(self, key: Key) -> int:
         return self.revisions.get(key, 0)
@@ -70,6 +71,11 @@ class Facts:
 
     def line(self, key: Key) -> Statement:
         """The line of the records that answers `key`, beside its sibling's figure."""
+        if key not in self._lines:
+            self._lines[key] = self._written(key)
+        return self._lines[key]
+
+    def _written(self, key: Key) -> Statement:
         figures = {each.subject: self.figure(each) for each in sorted((key, self.sibling(key)))}
         listed = "; ".join([f"{figure} for the {subject}" for subject, figure in figures.items()])
         return Statement(f"{key.topic.name.capitalize()}: {listed}.", key.topic.name, "line", figures)

@@ -43,7 +43,7 @@ class Passage(NamedTuple):
     figure: str | None
 
 
-class Point(NamedTuple):
+class Point(Struct, frozen=True, gc=False):
     """One finding of a draft."""
 
     aspect: str
@@ -95,20 +95,25 @@ class Scores(NamedTuple):
 
 
 def share_score(count: int, of: int) -> int:
-    return 10 + 90 * count // max(of, 1)
+    return 10 + 90 * count // (of or 1)
 
 
 def measure(draft: Draft, brief: Brief, passages: Iterable[Passage]) -> Scores:
     """A finding is grounded if it cites a passage that gives its figure. A repeated one is irrelevant."""
-    backed = {passage for passage in passages if passage.figure}
+    known = set(passages)
     first = {point.aspect: point for point in reversed(draft.points)}
-    points = first.values()
+    grounded = specific = analysed = 0
+    for point in first.values():
+        analysed += point.analysed
+        if point.figure:
+            specific += 1
+            grounded += (point.source, point.aspect, point.figure) in known
     return Scores(
         share_score(len([aspect for aspect in brief.aspects if aspect in first]), len(brief.aspects)),
-        share_score(len([p for p in points if (p.source, p.aspect, p.figure) in backed]), len(points)),
-        share_score(len([point for point in points if point.figure]), len(points)),
-        share_score(len([point for point in points if point.analysed]), len(points)),
-        share_score(len(points), len(draft.points)),
+        share_score(grounded, len(first)),
+        share_score(specific, len(first)),
+        share_score(analysed, len(first)),
+        share_score(len(first), len(draft.points)),
     )
 
 

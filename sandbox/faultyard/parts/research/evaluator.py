@@ -1,6 +1,6 @@
 """A model that scores a draft on five dimensions, and the probe that keeps its scale true."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import msgspec
@@ -68,7 +68,7 @@ class Evaluator:
         span = start_agent(sim, work.span, "writer" if own else "evaluator")
         sim.settings.mark(ROLE, span)
         feedback = yield from self.score(span, work, draft, own)
-        for name, score in feedback.scores._asdict().items():
+        for name, score in zip(Scores._fields, feedback.scores, strict=True):
             record_score(sim, span, name, score / 10)
         record_score(sim, span, "composite", feedback.scores.composite, verdict(feedback.scores))
         sim.tracer.end(span)
@@ -115,12 +115,17 @@ def _assess(strictness: Scores, reading: Reading) -> Reply:
     seen = draft.points
     if len(seen) >= LONG and reading.settings.use(LONG_DRAFT, reading.span) == "first_and_last":
         seen = seen[0], seen[-1]
-    missing = tuple(aspect for aspect in brief.aspects if all(point.aspect != aspect for point in seen))
-    measured = measure(draft, brief, passages_in(reading.prompt.context, brief.subject))._replace(
-        completeness=share_score(len(brief.aspects) - len(missing), len(brief.aspects))
-    )
+    covered = {point.aspect for point in seen}
+    missing = tuple([aspect for aspect in brief.aspects if aspect not in covered])
+    completeness = share_score(len(brief.aspects) - len(missing), len(brief.aspects))
+    _, *others = measure(draft, brief, passages_in(reading.prompt.context, brief.subject))
+    return _marked(brief.subject, (completeness, *others), strictness, missing)
+
+
+@lru_cache(maxsize=256)
+def _marked(subject: str, measured: tuple[int, ...], strictness: Scores, missing: tuple[str, ...]) -> Reply:
     marks = []
-    taste = number(brief.subject)
+    taste = number(subject)
     for place, (score, strict) in enumerate(zip(measured, strictness, strict=True)):
         # Its taste varies with the subject, but one draft always gets the same scores.
         felt = score if score == 10 else min(score + taste // 5**place % 5 - 2, 100)

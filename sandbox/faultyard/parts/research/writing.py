@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from faultyard.parts.model import Reading, Reply
 from faultyard.parts.research.drafts import Brief, Draft, Point, Scores, best_points, passages_in
 from faultyard.sim.settings import Choice
@@ -49,9 +51,9 @@ def draft(slips: Slips, reading: Reading) -> Reply:
     points = list(_within_reach(reading).values())
     specific = [place for place, point in enumerate(points) if point.figure]
     for place in reading.stream.sample(specific, slips.uncited):
-        points[place] = points[place]._replace(source=None)
+        points[place] = replace(points[place], source=None)
     for place in reading.stream.sample(range(len(points)), slips.unanalysed):
-        points[place] = points[place]._replace(analysed=False)
+        points[place] = replace(points[place], analysed=False)
     return _reply(reading, _closed(points, slips))
 
 
@@ -91,8 +93,8 @@ def _acted_on(
 
     scores = feedback.scores
     added = [*points, *[best[aspect] for aspect in feedback.missing if aspect in best]]
-    cited = mend(lambda point, full: point._replace(source=point.source or full.source))
-    analysed = mend(lambda point, full: point._replace(analysed=point.analysed or full.analysed))
+    cited = mend(lambda point, full: replace(point, source=point.source or full.source))
+    analysed = mend(lambda point, full: replace(point, analysed=point.analysed or full.analysed))
     options = [
         (scores.completeness, added, _unanalysed),
         (scores.groundedness, cited, _unanalysed),
@@ -126,11 +128,11 @@ def _given(reading: Reading) -> list[Point]:
 
 
 def _unanalysed(points: Sequence[Point]) -> list[Point]:
-    return [point._replace(analysed=False) for point in points]
+    return [replace(point, analysed=False) for point in points]
 
 
 def _uncited(points: Sequence[Point]) -> list[Point]:
-    return [point._replace(source=None) for point in points]
+    return [replace(point, source=None) for point in points]
 
 
 def _closed(points: list[Point], slips: Slips) -> list[Point]:

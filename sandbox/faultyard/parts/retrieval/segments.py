@@ -69,12 +69,12 @@ class Segment:
         ]
 
     def _embed(self, embedder: Embedder) -> _Vectors:
-        vectors = self._vectors[embedder] = _Vectors([], {})
+        lengths, by_dimension = vectors = self._vectors[embedder] = _Vectors([], defaultdict(list))
         for place, chunk in enumerate(self.chunks):
-            vector = embed(embedder, chunk.text)
-            vectors.lengths.append(vector.length)
-            for dimension in vector.ones:
-                vectors.by_dimension.setdefault(dimension, []).append(place)
+            ones, length = embed(embedder, chunk.text)
+            lengths.append(length)
+            for dimension in ones:
+                by_dimension[dimension].append(place)
         return vectors
 
     def _hit(self, place: int, score: int) -> Hit:

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from faultyard.parts.evals.steps import end_tool, start_tool
 from faultyard.parts.research.drafts import Draft, best_points, passages_in
 from faultyard.parts.research.memory import Note
@@ -85,7 +87,7 @@ def renew_report(pipeline: Pipeline, stream: Stream) -> None:
     web = pipeline.coverage(brief)
     pages = [page for aspect in brief.aspects[: stream.between(2, 3)] for page in web.pages(aspect)]
     points = best_points(passages_in(pages, brief.subject)).values()
-    previous = Draft.of(brief.subject, [point._replace(analysed=stream.chance(0.7)) for point in points])
+    previous = Draft.of(brief.subject, [replace(point, analysed=stream.chance(0.7)) for point in points])
     pipeline.submit(Order(brief, web, previous=previous))
 
 
