@@ -17,6 +17,7 @@ from faultyard.records.truth import Truth
 TASK = f"{__name__}:produce"
 NULL = b"null"
 
+_FREED: dict[str, object] = {}
 _json = msgspec.json.Encoder().encode
 
 
@@ -74,7 +75,7 @@ def product_of(order: Order, case: Case) -> Product:
             if len(kinds := damage.alone()) > 1:
                 views |= {kind: _json(degrade(clean, alone, case.seed)) for kind, alone in kinds.items()}
     seen_json = _json(seen)
-    return Product(
+    product = Product(
         truth,
         fingerprint_of(seen_json, _json(truth)),
         seen_json,
@@ -84,6 +85,10 @@ def product_of(order: Order, case: Case) -> Product:
         {name: builtin(name)(seen) for name in order.baselines},
         resolve_name(order.export)(seen) if order.export else b"",
     )
+    # Spans live on in their simulation's cycles. Freeing their bulk now saves the collector walking it.
+    for span in (*recording.spans, *twin.sim.tracer.spans):
+        span.attributes = _FREED
+    return product
 
 
 def fingerprint_of(recording_json: bytes, truth_json: bytes) -> str:

@@ -29,7 +29,7 @@ Pages = Callable[[str], Sequence[Statement]]
 """The pages on one aspect of a subject, the most linked-to first."""
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=256)
 def _shingles(text: str) -> frozenset[tuple[str, ...]]:
     words = text.split()
     return frozenset(zip(words, words[1:], words[2:], strict=False))

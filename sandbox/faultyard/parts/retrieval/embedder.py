@@ -7,6 +7,8 @@ from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from faultyard.parts.retrieval.words import CODE, terms
 from faultyard.sim.streams import number
 
@@ -23,9 +25,11 @@ class Lexicon:
             words = terms(" ".join(phrases))
             self._concepts.update(dict.fromkeys(words, words[0]))
 
-    def concept(self, term: str) -> str:
+    def concepts(self, words: Iterable[str]) -> tuple[str, ...]:
+        """The distinct meanings of these terms."""
         # No model has learned what one part number means, as against another.
-        return "<code>" if "-" in term and CODE.fullmatch(term) else self._concepts.get(term, term)
+        known = self._concepts
+        return tuple({"<code>" if "-" in w and CODE.fullmatch(w) else known.get(w, w): None for w in words})
 
 
 class Embedder(NamedTuple):
@@ -34,20 +38,19 @@ class Embedder(NamedTuple):
     lexicon: Lexicon
 
 
-class Vector(NamedTuple):
+class Vector(Struct, frozen=True, gc=False):
     ones: tuple[int, ...]
     """The vector is the sum of a one in each of these dimensions, which may repeat."""
     length: float
 
 
 def embed(embedder: Embedder, text: str) -> Vector:
-    return _embed(embedder, terms(text))
+    return _embed(embedder.model, embedder.dimensions, embedder.lexicon.concepts(terms(text)))
 
 
 @lru_cache(maxsize=16_384)
-def _embed(embedder: Embedder, words: tuple[str, ...]) -> Vector:
-    concepts = dict.fromkeys(map(embedder.lexicon.concept, words))
-    ones = tuple(chain.from_iterable(map(partial(_probes, embedder.model, embedder.dimensions), concepts)))
+def _embed(model: str, dimensions: int, concepts: tuple[str, ...]) -> Vector:
+    ones = tuple(chain.from_iterable(map(partial(_probes, model, dimensions), concepts)))
     if len(set(ones)) == len(ones):
         return Vector(ones, sqrt(len(ones)))
     return Vector(ones, sqrt(sum([count * count for count in Counter(ones).values()])))

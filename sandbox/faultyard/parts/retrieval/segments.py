@@ -6,12 +6,14 @@ Nothing in a segment changes, so runs over the same documents share it.
 from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from faultyard.parts.corpus import Document
 from faultyard.parts.retrieval.chunks import Chunk, chunks_of
 from faultyard.parts.retrieval.embedder import Embedder, Vector, embed
 from faultyard.parts.retrieval.words import terms
+
+T = TypeVar("T")
 
 FULL_SCORE = 1000
 
@@ -21,21 +23,17 @@ Hit = tuple[int, int, str, Chunk]
 
 class _Vectors(NamedTuple):
     lengths: list[float]
-    by_dimension: dict[int, list[int]]
+    by_dimension: dict[int, tuple[int, ...]]
     """The place of a chunk for each one that it has there."""
 
 
 class Segment:
     def __init__(self, chunks: list[Chunk]) -> None:
         self.chunks = chunks
-        self._sizes: list[int] = []
-        self._by_term: defaultdict[str, list[int]] = defaultdict(list)
+        words = [terms(chunk.text) for chunk in chunks]
+        self._sizes = list(map(len, words))
+        self._by_term = _inverted(words)
         self._vectors: dict[Embedder, _Vectors] = {}
-        for place, chunk in enumerate(chunks):
-            words = terms(chunk.text)
-            self._sizes.append(len(words))
-            for word in words:
-                self._by_term[word].append(place)
 
     def weigh(self, query: str) -> dict[str, int]:
         """A term counts for more the rarer it is here."""
@@ -69,17 +67,23 @@ class Segment:
         ]
 
     def _embed(self, embedder: Embedder) -> _Vectors:
-        lengths, by_dimension = vectors = self._vectors[embedder] = _Vectors([], defaultdict(list))
-        for place, chunk in enumerate(self.chunks):
-            ones, length = embed(embedder, chunk.text)
-            lengths.append(length)
-            for dimension in ones:
-                by_dimension[dimension].append(place)
-        return vectors
+        vectors = [embed(embedder, chunk.text) for chunk in self.chunks]
+        by_dimension = _inverted([vector.ones for vector in vectors])
+        self._vectors[embedder] = _Vectors([vector.length for vector in vectors], by_dimension)
+        return self._vectors[embedder]
 
     def _hit(self, place: int, score: int) -> Hit:
         chunk = self.chunks[place]
         return -score, self._sizes[place], chunk.id, chunk
+
+
+def _inverted(rows: list[tuple[T, ...]]) -> dict[T, tuple[int, ...]]:
+    """Where each key occurs. In tuples, which the garbage collector stops visiting while they are cached."""
+    places: defaultdict[T, list[int]] = defaultdict(list)
+    for place, row in enumerate(rows):
+        for key in row:
+            places[key].append(place)
+    return dict(zip(places, map(tuple, places.values()), strict=True))
 
 
 @lru_cache(maxsize=16)
