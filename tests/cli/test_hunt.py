@@ -2,31 +2,23 @@ import yaml
 
 import faultyard
 
-TRUNCATES = """
-from faultyard import Recording
+GIVES_UP = """
 from faultyard.detectors.reference import detect as right
 
 def detect(recording):
-    '''Wrong only when one window has two edits.'''
-    edits = sum(span.name == "execute_tool update_document" for span in recording.spans)
-    return [] if edits > MOST else right(recording)
+    return [] if len(recording.spans) > {most} else right(recording)
 """
 
 
 def test_hunt_finds_a_planted_blind_spot_that_core_does_not_show_and_shrinks_it(yard):
-    edits = []
-
-    def count(recording):
-        if any(span.name == "scheduler.tick" for span in recording.spans):
-            edits.append(sum(span.name == "execute_tool update_document" for span in recording.spans))
-
-    faultyard.run("core", count)
-    yard.write("rare.py", TRUNCATES.replace("MOST", str(max(edits))))
-    found = yard.json("hunt", "core", "-d", "rare.py:detect", code=1)
+    sizes = []
+    faultyard.run("core", lambda recording: sizes.append(len(recording.spans)))
+    yard.write("rare.py", GIVES_UP.format(most=max(sizes)))
+    found = yard.json("hunt", "core", "-d", "rare.py:detect", "--cases=200", code=1)
     assert 0 < sum(spot["hits"] for spot in found["blind_spots"]) < found["tried"] / 10
 
     saved = yaml.safe_load(yard.read("blind-spots.yaml"))["replay"]
-    assert any(case["requests"] == 0 and case["triggers"].count("edit_document") > 1 for case in saved)
+    assert min(len(case["triggers"]) for case in saved) < 3
     (score,) = yard.json("run", "blind-spots.yaml", "-d", "rare.py:detect", code=1)["detectors"]
     assert score["misses"] == sorted(spot["id"] for spot in found["blind_spots"])
     assert not (yard.path / ".hypothesis").exists()
