@@ -1,17 +1,18 @@
-"""The `clean` command."""
+"""`faultyard clean`."""
 
-import json
-from typing import Annotated
+from faultyard.cli import options
+from faultyard.cli.terminal import print_json
+from faultyard.report.text import counted
 
-import typer
 
-
-def clean(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False) -> None:
+def clean(as_json: options.Json = False) -> None:
     """Remove the containers that a killed run left behind. Those of a live run are left alone."""
     from faultyard.runs.docker.client import attempting, connect
     from faultyard.runs.docker.orphans import remove_orphans
 
     with connect() as client, attempting("remove the containers of a dead run"):
         removed = remove_orphans(client)
-    plural = "" if removed == 1 else "s"
-    print(json.dumps({"removed": removed}) if as_json else f"Removed {removed} orphaned container{plural}.")
+    if as_json:
+        print_json({"removed": removed})
+    else:
+        print(f"Removed {counted(removed, 'orphaned container')}.")

@@ -30,7 +30,7 @@ def explain(
     timeout: options.Timeout = options.DEFAULT_TIMEOUT_S,
     isolation: options.IsolationMode = "process",
 ) -> None:
-    """Show one case beside its twin: the fault, the timeline, the harm and what detectors said."""
+    """Show one case beside its twin, and what detectors said of it."""
     from faultyard.report.explanation import print_explanation, print_span
     from faultyard.runs.explain import explain_case
     from faultyard.runs.packet import packet_of, write_packet

@@ -30,7 +30,7 @@ def generate(
     base_image: options.BaseImage = None,
     wheelhouse: options.Wheelhouse = None,
 ) -> None:
-    """Write a scenario's recordings and truth, for a detector that runs elsewhere."""
+    """Write recordings and truth, for a detector that runs elsewhere."""
     from faultyard.inputs.scenario import load_suite
     from faultyard.report.sections import left_out
     from faultyard.runs.generate import generate_suite

@@ -5,7 +5,6 @@ import io
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -42,8 +41,7 @@ app = typer.Typer(
     epilog="Exit codes: 0 passed, 1 a gate failed, 2 bad input, 3 a detector or the infrastructure failed.",
 )
 for _name in COMMANDS:
-    if find_spec(f"faultyard.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"faultyard.cli.{_name}"), _name))
+    app.command(_name)(getattr(import_module(f"faultyard.cli.{_name}"), _name))
 
 
 def _print_version(asked: bool) -> None:

@@ -59,7 +59,7 @@ def run(
     base_image: options.BaseImage = None,
     wheelhouse: options.Wheelhouse = None,
 ) -> None:
-    """Simulate a scenario, score detectors on it, and apply its gate."""
+    """Simulate a scenario, score detectors, and apply its gate."""
     from faultyard.cli.outputs import conclude
     from faultyard.inputs.scenario import load_suite
     from faultyard.runs.folders import fresh_folder

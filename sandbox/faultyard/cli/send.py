@@ -20,7 +20,7 @@ def send(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Post a suite's recordings to a tracing backend, with their times moved to the present."""
+    """Post a suite's recordings to a tracing backend. They go with their times moved to the present."""
     from faultyard.otel.destination import destination
     from faultyard.otel.send import send_suite
 

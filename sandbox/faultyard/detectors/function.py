@@ -96,6 +96,8 @@ def trace(error: BaseException) -> str:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_globals.get("__name__", "").startswith(_CALLERS):
         frames = frames.tb_next
+    if frames is None and not isinstance(error, SyntaxError):
+        return ""
     return "".join(traceback.format_exception(type(error), error, frames))
 
 

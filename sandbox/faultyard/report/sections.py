@@ -46,7 +46,7 @@ def heading(summary: Summary) -> str:
 def overview(summary: Summary) -> Section:
     rows = [
         (
-            score.name + ("" if score in summary.detectors else " (baseline)"),
+            score.name,
             estimate_text(score.macro_f1_interval),
             *map(percent, (score.false_alarm_rate, score.detection_recall)),
             *map(percent, (score.fault_recall, score.location_accuracy)),
@@ -55,7 +55,8 @@ def overview(summary: Summary) -> Section:
         for score in (*summary.detectors, *summary.baselines)
     ]
     headings = ("Detector", "Macro-F1 (95%)", "False alarms", "Detected", "Named", "Located", "Ungraded")
-    return Section("Side by side", headings, rows)
+    shown = len(headings) - (not any(score.ungraded for score in summary.detectors))
+    return Section("Side by side with the baselines", headings[:shown], [row[:shown] for row in rows])
 
 
 def details(score: DetectorScore, summary: Summary, *, brief: bool) -> list[Section]:
