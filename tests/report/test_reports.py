@@ -3,13 +3,11 @@
 import csv
 import io
 import json
-import os
-import shutil
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 MARKUP = "</script><img src=x onerror=window.hacked=1>"
 FILE = "=1+1<img src=x onerror=window.hacked=1>|[a](b).py"
@@ -35,15 +33,6 @@ def ran(shared_yard):
     shared_yard.printed = shared_yard(*words, code=3).stdout
     shared_yard.score = json.loads(shared_yard.read("r.summary"))["detectors"][0]
     return shared_yard
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path and not os.environ.get("FAULTYARD_TEST_BROWSER"):
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 
 @pytest.fixture

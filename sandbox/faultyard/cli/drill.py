@@ -11,6 +11,7 @@ from faultyard.records.errors import InputError
 from faultyard.report.text import command, counted
 
 if TYPE_CHECKING:
+    from faultyard.drill.course import Series
     from faultyard.drill.sitting import Sitting
 
 
@@ -24,11 +25,11 @@ class Kind(StrEnum):
 def drill(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="[SCENARIO]", help="Draw the faults from this scenario. Default: the course."),
+        Argument(metavar="SCENARIO", help="Draw the faults from this scenario. Default: the course."),
     ] = None,
     seed: Annotated[
         int | None,
-        Option(min=-(2**63), max=2**63 - 1, help="The same seed gives everyone the same exercises."),
+        Option(help="The same seed gives everyone the same exercises."),
     ] = None,
     questions: Annotated[
         int | None, Option(min=1, max=100, help="How many exercises. Default: 10, or 1 of buckets or grader.")
@@ -72,15 +73,20 @@ def drill(
         if worksheet:
             _write(scenario, kind, seed, count, worksheet)
         else:
-            _play(scenario, kind, seed, count, port if web else None)
+            _play(_series(scenario, kind, seed), count, port if web else None)
 
 
-def _play(scenario: str | None, kind: Kind | None, seed: int | None, count: int, port: int | None) -> None:
+def _series(scenario: str | None, kind: Kind | None, seed: int | None) -> "Series":
     from faultyard.drill.course import Series
+
+    return Series(scenario, None if kind is None else kind.value, seed)
+
+
+def _play(series: "Series", count: int, port: int | None) -> None:
     from faultyard.drill.sitting import Sitting
     from faultyard.drill.terminal import Terminal
 
-    sitting = Sitting(Series(scenario, kind.value if kind else None, seed), count)
+    sitting = Sitting(series, count)
     if port is None:
         Terminal(sitting, console()).play()
     else:
@@ -99,13 +105,12 @@ def _serve(sitting: "Sitting", port: int) -> None:
 def _write(scenario: str | None, kind: Kind | None, seed: int | None, count: int, folder: Path) -> None:
     from secrets import randbelow
 
-    from faultyard.drill.course import Series
     from faultyard.drill.worksheet import write_sheets
 
     if kind is Kind.grader:
         raise InputError("repairing the grader needs a computer; choose another --kind for a worksheet")
     seed = randbelow(10**6) if seed is None else seed
-    paths = write_sheets(Series(scenario, kind.value if kind else None, seed), count, folder)
+    paths = write_sheets(_series(scenario, kind, seed), count, folder)
     words = [
         *filter(None, [scenario]),
         *(["--kind", kind] if kind else []),

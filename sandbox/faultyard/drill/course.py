@@ -51,7 +51,8 @@ class Series:
         self._stage: Stage | None = None
         if scenario or kind:
             how = Difficulty(suite.telemetry, compound=suite.compound if scenario else 0.2)
-            self._stage = Stage(self.name.removeprefix(f"{COURSE}/"), 0, kind or "diagnose", how)
+            title = ": ".join(filter(None, [scenario and suite.name, kind and kind.capitalize()]))
+            self._stage = Stage(title, 0, kind or "diagnose", how)
 
     def exercise(self, number: int, past: Sequence[Attempt]) -> tuple[str, Exercise]:
         """The exercise with this number, counted from 1, and the title of its stage."""

@@ -15,7 +15,18 @@ from faultyard.cases.simulate import run_with, with_twin
 from faultyard.drill.complaint import complaint, exhibit, spans_of
 from faultyard.drill.diagnosis_debrief import Incident, debrief
 from faultyard.drill.exercise import HEALTHY, Answers, Brief, Debrief, Option, Outcome, Question
-from faultyard.drill.suspects import AGAIN, Lean, Suspects, harmed, in_menu_order, repair, repaired, scene
+from faultyard.drill.suspects import (
+    AGAIN,
+    LINE_UP,
+    Lean,
+    Suspects,
+    apart,
+    harmed,
+    in_menu_order,
+    repair,
+    repaired,
+    scene,
+)
 from faultyard.records.errors import InputError, first_few
 from faultyard.records.fault import Fault
 from faultyard.records.telemetry import Level
@@ -76,9 +87,9 @@ class Diagnosis:
         others = [other for other in harmed(run) if other != request]
         lines = [
             f"{request} goes wrong." if request in harmed(run) else f"{request} comes out right.",
-            f"Other requests that go wrong: {first_few(others, 4)}."
+            f"Other requests that are harmed: {first_few(others, 4)}."
             if others
-            else "No other request goes wrong.",
+            else "No other request is harmed.",
         ]
         return Outcome(lines, exhibit("Replay", run.recording(case).spans, request))
 
@@ -91,8 +102,13 @@ def draw_diagnosis(suspects: Suspects, how: Difficulty, lean: Lean, stream: Stre
     compound = stream.chance(how.compound)
     order = list(suspects.shuffled(pool, lean, stream))
     for place, first in enumerate(order):
-        world = stream.pick(first.worlds)
-        line_up = suspects.line_up(first, world, order[place + 1 :], stream)
+        rest = order[place + 1 :]
+        # Where there may be two causes, a possible second is in the line-up, whether or not it is used.
+        second = next((other for other in rest if how.compound and shared_worlds(first, other)), None)
+        world = stream.pick(shared_worlds(first, second) if second else first.worlds)
+        line_up = suspects.line_up(first, world, rest, stream)
+        if second and not any(other in pool and world in shared_worlds(first, other) for other in line_up):
+            line_up = apart([first, second, *line_up], LINE_UP)
         partners = [other for other in line_up if other in pool and world in shared_worlds(first, other)]
         for turn in range(_SEEDS_PER_FAULT * (1 + compound)):
             # Some faults hide every partner. The last few turns go without one.

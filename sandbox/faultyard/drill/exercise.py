@@ -93,10 +93,15 @@ class Debrief(Struct, frozen=True):
 
 
 class Exercise(Protocol):
-    brief: Brief
-    hints: Sequence[str]
-    moments_us: Sequence[int]
-    """When, besides the request itself, a printed excerpt has to show what the system was doing."""
+    @property
+    def brief(self) -> Brief: ...
+
+    @property
+    def hints(self) -> Sequence[str]: ...
+
+    @property
+    def moments_us(self) -> Sequence[int]:
+        """When, besides the request itself, a printed excerpt has to show what the system was doing."""
 
     def experiment(self, place: int) -> Outcome:
         """Really run the experiment at this place in the brief."""

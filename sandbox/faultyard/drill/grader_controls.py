@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from faultyard.sim.streams import Stream
 
@@ -32,8 +32,9 @@ def _round(stream: Stream) -> Iterator[Control]:
     right |= {"customer": customer, "items": items}
     expected = json.dumps(right, ensure_ascii=False)
 
-    def valid(what: str, value: object, **style: Any) -> Control:
-        return Control(what, json.dumps(value, **{"ensure_ascii": False} | style), expected, True)
+    def valid(what: str, value: object, escaped: bool = False, gap: str = "") -> Control:
+        text = json.dumps(value, ensure_ascii=escaped, separators=(f"{gap}, ", f"{gap}: "))
+        return Control(what, text, expected, True)
 
     def wrong(what: str, value: object) -> Control:
         shuffled = _reversed(value) if stream.chance(0.5) else value
@@ -42,7 +43,7 @@ def _round(stream: Stream) -> Iterator[Control]:
     yield valid("the same text", right)
     yield valid("fields in another order", dict(reversed(right.items())))
     yield valid("nested fields in another order", _reversed(right))
-    yield valid("other spacing and escapes", right, separators=(" ,", " : "), ensure_ascii=True)
+    yield valid("other spacing and escapes", right, escaped=True, gap=" ")
     yield wrong("another number", right | {"paid": paid + stream.between(1, 9)})
     yield wrong("two digits swapped", right | {"refund": int(str(refund)[::-1])})
     yield wrong("two values swapped", right | {"paid": refund, "refund": paid})

@@ -102,8 +102,15 @@ class Sitting:
         debrief = self._exercise.debrief(answers)
         debrief = replace(debrief, points=max(0, debrief.points - HINT_COST * len(self.hints)))
         attempt = Attempt(
-            *(self._series.name, self._series.seed, self.number, self.brief.kind),
-            *(debrief.right, debrief.points, len(self.hints), len(self.outcomes), list(debrief.calls)),
+            series=self._series.name,
+            seed=self._series.seed,
+            number=self.number,
+            kind=self.brief.kind,
+            right=debrief.right,
+            points=debrief.points,
+            hints=len(self.hints),
+            experiments=len(self.outcomes),
+            calls=list(debrief.calls),
         )
         self._past = record(attempt).attempts
         self.answered.append(attempt)
@@ -120,7 +127,8 @@ class Sitting:
 
     def score_line(self) -> str:
         assert self.debrief
-        hints = f", after {HINT_COST * len(self.hints)} off for hints" if self.hints else ""
+        cost = HINT_COST * len(self.hints)
+        hints = f", after {cost} off for hints" if cost and self.debrief.points else ""
         word = "Right" if self.debrief.right else "Partly right" if self.debrief.points >= 30 else "Not right"
         return f"{word}: {counted(self.debrief.points, 'point')}{hints}."
 

@@ -150,6 +150,11 @@ class Terminal:
             shown = [span for span in spans if span.trace_id == trace]
         elif not (shown := spans_of(id or self._exhibit.request, spans)):
             raise InputError(f'no span or request is called "{id[:40]}"; `traces` lists them')
+        if not id:
+            # An origin may lie outside the request.
+            marked = dict.fromkeys(span.trace_id for span in spans if span.span_id in self._exhibit.marks)
+            traces = {*list(marked)[:2], *(span.trace_id for span in shown)}
+            shown = [span for span in spans if span.trace_id in traces]
         dull = set() if id else _dull(shown) - self._exhibit.marks.keys()
         self._rows(row for row in tree_order(shown) if row[1].span_id not in dull)
         left_out = f"`open ID` adds {counted(len(dull), 'plain span')} left out here. " if dull else ""

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from faultyard.cases.simulate import with_twin
 from faultyard.drill.causes import cause_section, difference_section, marked_pair, where
+from faultyard.drill.complaint import spans_of
 from faultyard.drill.exercise import (
     FULL_MARKS,
     Answers,
@@ -46,6 +47,12 @@ _SEEDS_PER_FAULT = 4
 _SEEDS_FOR_A_REAL_FAILURE = 30
 
 
+class _Verdict(NamedTuple):
+    span: Span
+    passed: bool
+    output: str
+
+
 class _Failure(NamedTuple):
     case: Case
     spans: Sequence[Span]
@@ -61,7 +68,7 @@ class Triage:
         self._suspects = suspects
         self._failure = failure
         self._menu = in_menu_order(line_up)
-        self._span = _verdicts(failure.spans)[failure.request][failure.turn][0]
+        self._span = _verdicts(failure.spans)[failure.request][failure.turn].span
         self.label = suspects.known[failure.cause.fault].maps_to["triage"] if failure.cause else REAL
         self.hints = _HINTS
         self.moments_us: Sequence[int] = ()
@@ -83,7 +90,7 @@ class Triage:
     def experiment(self, place: int) -> Outcome:
         failure = self._failure
         spans = repaired(failure.case, self._menu[place]).recording(failure.case).spans
-        span, passed = _verdicts(spans)[failure.request][failure.turn]
+        span, passed, *_ = _verdicts(spans)[failure.request][failure.turn]
         marks = {span.span_id: [("said", "passed" if passed else "failed")]}
         said = "This evaluation now passes." if passed else "This evaluation still fails."
         return Outcome([said], Exhibit("Replay", spans, failure.request, marks))
@@ -143,31 +150,46 @@ def _flipped(suspects: Suspects, fault: Fault, world: str, stream: Stream) -> It
         twin = healthy.recording(case).spans
         ours, theirs = _verdicts(recording.spans), _verdicts(twin)
         for request in (harm.request for harm in truth.harms):
-            pairs = zip(ours.get(request, ()), theirs.get(request, ()), strict=False)
-            turn = next((turn for turn, (run, sound) in enumerate(pairs) if run[1] != sound[1]), None)
-            if turn is not None and not ours[request][turn][1]:
+            pairs = list(zip(ours.get(request, ()), theirs.get(request, ()), strict=False))
+            turn = next((turn for turn, (run, sound) in enumerate(pairs) if run.passed != sound.passed), None)
+            if turn is None or pairs[turn][0].passed:
+                continue
+            # A defect that only changes what gets graded leaves a failure deserved. Either the twin passes
+            # the very same output, or the test case kept something from the agent.
+            same = pairs[turn][0].output == pairs[turn][1].output
+            if same or _misled(fault, truth.causes[0], spans_of(request, recording.spans)):
                 yield _Failure(case, recording.spans, twin, truth.causes[0], request, turn)
+
+
+def _misled(fault: Fault, cause: Cause, spans: Sequence[Span]) -> bool:
+    prompts = (span for span in spans if "gen_ai.system_instructions" in span.attributes)
+    return fault.maps_to["triage"] == "bad-test-case" and any(
+        span.span_id in cause.origins for span in prompts
+    )
 
 
 def _deserved(suspects: Suspects, fault: Fault, world: str, stream: Stream) -> Iterator[_Failure]:
     for _ in range(_SEEDS_FOR_A_REAL_FAILURE):
         case = replace(suspects.case([fault], world, "full", stream), kind="near_miss", defects=())
         spans = with_twin(case)[0].spans
+        # Defects come with the first deploy, so a failure before it would be known to be real.
+        deploy_us = next(span.end_us for span in spans if span.name == "deploy")
         for request, verdicts in _verdicts(spans).items():
-            for turn, (_, passed) in enumerate(verdicts):
-                if not passed:
+            for turn, verdict in enumerate(verdicts):
+                if not verdict.passed and verdict.span.start_us > deploy_us:
                     yield _Failure(case, spans, spans, None, request, turn)
 
 
-def _verdicts(spans: Sequence[Span]) -> dict[str, list[tuple[Span, bool]]]:
-    """By request, in the order in which they were given."""
-    given = sorted(
-        ((event, span) for span in spans for event in span.events if event.name == VERDICT),
-        key=lambda pair: pair[0].time_us,
-    )
-    found: dict[str, list[tuple[Span, bool]]] = {}
-    for event, span in given:
-        label = event.attributes.get("gen_ai.evaluation.score.label")
-        if label in ("pass", "fail") and CONVERSATION in span.attributes:
-            found.setdefault(span.attributes[CONVERSATION], []).append((span, label == "pass"))
+def _verdicts(spans: Sequence[Span]) -> dict[str, list[_Verdict]]:
+    """By request, in order. Each is taken to be about the request's latest reply from a model."""
+    found: dict[str, list[_Verdict]] = {}
+    replies: dict[str, str] = {}
+    for span in spans:
+        request = span.attributes.get(CONVERSATION, "")
+        for event in span.events:
+            label = event.attributes.get("gen_ai.evaluation.score.label")
+            if event.name == VERDICT and label in ("pass", "fail") and request in replies:
+                found.setdefault(request, []).append(_Verdict(span, label == "pass", replies[request]))
+        if request and "gen_ai.output.messages" in span.attributes:
+            replies[request] = particulars(span)["output"]
     return found

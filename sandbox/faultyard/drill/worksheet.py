@@ -38,31 +38,40 @@ def write_sheets(series: Series, count: int, folder: Path) -> list[Path]:
 def _excerpt(exhibit: Exhibit, moments_us: Sequence[int], alone: bool) -> list[tuple[int, Span, str]]:
     """The request in full, and one line for each other span that matters.
 
-    Those are the spans of the traces that were running at `moments_us`, and the tops of the rest. In a batch,
-    where the exhibit is not `alone`, the tops are only those of tool calls, which is how things get changed.
+    Those are the spans of the traces that were running at `moments_us`, and the tops of the rest, less
+    repeats. In a batch, where the exhibit is not `alone`, only tool calls count, as they change things.
     """
     own = {span.span_id for span in spans_of(exhibit.request, exhibit.spans)}
     running = {s.trace_id for s in exhibit.spans if any(s.start_us <= at <= s.end_us for at in moments_us)}
     rows = []
     said: set[str] = set()
+    tops: set[tuple[str, str]] = set()
     for depth, span in tree_order(exhibit.spans):
         if span.span_id in own:
             rows.append((depth, span, _news(span, said)))
-        elif span.trace_id in running or (not depth and (alone or "gen_ai.tool.name" in span.attributes)):
+        elif span.trace_id in running:
             rows.append((depth, span, gist(span)))
+        elif not depth and (alone or "gen_ai.tool.name" in span.attributes):
+            top = span.name, gist(span)
+            if span.status == "error" or (top[1] and top not in tops):
+                rows.append((depth, span, top[1]))
+            tops.add(top)
     return rows
 
 
 def _news(span: Span, said: set[str]) -> str:
-    """A span's particulars, less the lines of a prompt that an earlier one has had."""
+    """A span's particulars, less the prompt lines and standard attributes that an earlier one has had."""
     texts, attributes = [], []
     for key, value in particulars(span).items():
         if "." in key:
-            attributes.append(f"{key.removeprefix('gen_ai.')}={value}")
+            pair = f"{key.removeprefix('gen_ai.').removeprefix('app.')}={value}"
+            if key.startswith(("app.", "error.")) or pair not in said:
+                attributes.append(pair)
+            said.add(pair)
             continue
         lines = value.splitlines()
         if key in ("instructions", "input"):
-            lines = ["〃" if line in said else line for line in lines]
+            lines = ["[same]" if line in said else line for line in lines]
             said.update(lines)
-        texts.append(f"{key}: {one_line(' '.join(lines), _WIDTH)}")
+        texts.append(f"{key}: {one_line(' | '.join(lines), _WIDTH)}")
     return "\n".join([*texts, one_line(" ".join(attributes), _WIDTH // 2)]).strip()

@@ -133,20 +133,31 @@ function fieldOf(question) {
   if (!chosen) delete answers[question.key];
   const select = el("select", { id, required: !question.optional }, el("option", { value: "" }, "…"),
     options.map(({ value, text }) => el("option", { value, selected: value === chosen?.value }, `${value}: ${text}`)));
+  const about = el("div", { className: "about" });
+  const field = el("div", { className: question.exhibit === null ? "question" : "short" }, label, select, question.exhibit === null && about);
+  const describe = () => {
+    const text = options.find(({ value }) => value === select.value)?.text ?? "";
+    about.textContent = text.length > 40 ? text : "";
+  };
+  describe();
+  // Only the later fields are made anew: a new select would forget what has been typed into it.
   select.onchange = () => {
     answers[question.key] = select.value;
-    drawAnswer();
-    $(id).focus();
+    describe();
+    while (field.nextSibling) field.nextSibling.remove();
+    field.after(...fieldsFrom(state.questions.findIndex(({ key }) => key === question.key) + 1));
   };
   if (question.exhibit !== null) select.onfocus = () => view(question.exhibit).catch(report);
-  return el("div", { className: question.exhibit === null ? "question" : "short" }, label, select,
-    chosen?.text.length > 50 && el("div", { className: "about" }, chosen.text));
+  return field;
+}
+
+function fieldsFrom(place) {
+  return [...state.questions.slice(place).filter(isAsked).map(fieldOf), el("button", { className: "primary" }, "Commit")];
 }
 
 function drawAnswer() {
   $("answer").hidden = Boolean(state.debrief);
-  $("answer").replaceChildren(el("h2", {}, "Your answer"), ...state.questions.filter(isAsked).map(fieldOf),
-    el("button", { className: "primary" }, "Commit"));
+  $("answer").replaceChildren(el("h2", {}, "Your answer"), ...fieldsFrom(0));
 }
 
 function drawDebrief() {
