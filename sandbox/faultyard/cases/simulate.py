@@ -10,6 +10,7 @@ from faultyard.records.recording import Recording, Span
 from faultyard.records.telemetry import reduce_to, shows
 from faultyard.records.truth import Cause, CauseStatus, Harm, Truth
 from faultyard.sim.simulation import Simulation
+from faultyard.sim.tracer import free
 from faultyard.sim.world import play
 
 
@@ -30,7 +31,7 @@ def run_with(case: Case, defects: Iterable[Defect]) -> Run:
 
 def simulate(case: Case) -> tuple[Recording, Truth]:
     """Raises `InputError` if the case does harm without any defect."""
-    return with_twin(case)[:2]
+    return with_twin(case, keep_twin=False)[:2]
 
 
 def truth_of(case: Case, run: Run, recording: Recording) -> Truth:
@@ -65,8 +66,11 @@ def truth_of(case: Case, run: Run, recording: Recording) -> Truth:
     return Truth(case.id, case.kind, case.world, tuple(causes), tuple(run.harms))
 
 
-def with_twin(case: Case) -> tuple[Recording, Truth, Run]:
-    """Also gives the run with no defect, which for a control is the recorded one."""
+def with_twin(case: Case, *, keep_twin: bool = True) -> tuple[Recording, Truth, Run]:
+    """Also gives the run with no defect, which for a control is the recorded one.
+
+    Without `keep_twin`, a twin that is not the recorded run comes back with no attributes on its spans.
+    """
     healthy = run_with(case, ())
     if healthy.harms:
         harm = healthy.harms[0]
@@ -75,6 +79,8 @@ def with_twin(case: Case) -> tuple[Recording, Truth, Run]:
             f"A healthy {case.world} should survive its triggers ({', '.join(case.triggers)}). If they come "
             f"from a fault of yours, use fewer or others; if not, report a bug with seed {case.seed}."
         )
+    if case.defects and not keep_twin:
+        free(healthy.sim.tracer.spans)
     run = run_with(case, case.defects) if case.defects else healthy
     recording = run.recording(case)
     return recording, truth_of(case, run, recording), healthy

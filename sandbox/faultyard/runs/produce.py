@@ -13,11 +13,11 @@ from faultyard.records.dialects import Dialect, in_dialect
 from faultyard.records.finding import Finding
 from faultyard.records.result import CLEAN
 from faultyard.records.truth import Truth
+from faultyard.sim.tracer import free
 
 TASK = f"{__name__}:produce"
 NULL = b"null"
 
-_FREED: dict[str, object] = {}
 _json = msgspec.json.Encoder().encode
 
 
@@ -61,7 +61,7 @@ def produce(item: bytes) -> bytes:
 
 
 def product_of(order: Order, case: Case) -> Product:
-    recording, truth, twin = with_twin(case)
+    recording, truth, twin = with_twin(case, keep_twin=order.exhibit)
     clean = seen = in_dialect(recording, order.dialect)
     views = {}
     if order.damage != "{}":
@@ -85,9 +85,9 @@ def product_of(order: Order, case: Case) -> Product:
         {name: builtin(name)(seen) for name in order.baselines},
         resolve_name(order.export)(seen) if order.export else b"",
     )
-    # Spans live on in their simulation's cycles. Freeing their bulk now saves the collector walking it.
-    for span in (*recording.spans, *twin.sim.tracer.spans):
-        span.attributes = _FREED
+    free(recording.spans)
+    if order.exhibit:
+        free(twin.sim.tracer.spans)
     return product
 
 

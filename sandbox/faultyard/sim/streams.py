@@ -4,11 +4,11 @@ Only `random.random()` is promised to be stable across versions, and `log` and `
 between processors, so every draw here is `random()` and plain arithmetic.
 """
 
+from _random import Random  # the base of `random.Random`: the same draws, and quicker to seed
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from hashlib import blake2b, shake_128
 from itertools import chain, count
-from random import Random
 from typing import TypeVar
 
 T = TypeVar("T")

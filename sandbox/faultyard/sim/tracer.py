@@ -1,5 +1,6 @@
 """Records spans on the simulated clock."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from simpy import Environment
@@ -11,6 +12,8 @@ CONVERSATION = "gen_ai.conversation.id"
 """Names the request that a span works for. Harms and origins are matched by it."""
 
 OPEN = -1
+
+_FREED: dict[str, Any] = {}
 
 
 class Tracer:
@@ -57,3 +60,12 @@ class Tracer:
     def exported(self) -> list[Span]:
         """The spans that ended, in order of their start."""
         return [span for span in self.spans if span.end_us != OPEN]
+
+
+def free(spans: Iterable[Span]) -> None:
+    """Drop the attributes of spans that will not be read again.
+
+    Spans live on in their simulation's cycles, and the garbage collector would otherwise walk all their bulk.
+    """
+    for span in spans:
+        span.attributes = _FREED
