@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from faultyard.drill.exercise import Exhibit
 from faultyard.records.recording import Span
+from faultyard.records.telemetry import Level
 from faultyard.records.truth import Harm
 from faultyard.sim.tracer import CONVERSATION
 
 _WRONG = "Someone doubts the outcome of {}: it may be wrong, or more may have happened than was asked for."
 _LATE = "Someone says that {} did not get them what they needed, or not in time."
 _COSTLY = "A review of spending has flagged {}: the work or its cost may not add up."
+_FLAGGED = "An alert has flagged {} for review, and gives no reason."
 
 _SYMPTOMS = dict.fromkeys(
     (
@@ -30,8 +32,9 @@ def symptom(harm: Harm) -> str:
     return _SYMPTOMS.get(harm.kind, _WRONG)
 
 
-def complaint(harm: Harm) -> str:
-    return symptom(harm).format(harm.request)
+def complaint(harm: Harm, level: Level = "full") -> str:
+    """So few faults show at minimal telemetry that even a coarse symptom would often name one."""
+    return (_FLAGGED if level == "minimal" else symptom(harm)).format(harm.request)
 
 
 def spans_of(request: str, spans: Sequence[Span]) -> list[Span]:

@@ -74,7 +74,7 @@ class Diagnosis:
         self.incident = incident
         self.brief = Brief(
             "diagnose",
-            complaint(incident.harm),
+            complaint(incident.harm, case.telemetry),
             [f"{scene(world)} {_LEVELS[case.telemetry]}", _expectation(how)],
             [exhibit("Incident", incident.spans, incident.harm.request)],
             _questions(suspects, world, how),

@@ -21,6 +21,7 @@ from faultyard.records.telemetry import Level, shows
 from faultyard.sim.streams import Stream
 
 LINE_UP = 8
+_SMALL_CLASS = 5
 AGAIN = Experiment("Change nothing, and run it again", "The baseline for every other experiment.")
 
 _PLACES = {
@@ -63,10 +64,13 @@ class Suspects:
         return [fault for id, fault in sorted(self.known.items()) if world in fault.worlds and id in named]
 
     def shuffled(self, faults: Sequence[Fault], lean: Lean, stream: Stream) -> Iterator[Fault]:
-        """A class comes up as often as any other, however many faults it has, unless `lean` says so."""
+        """A class comes up as often as any other, however many faults it has, unless `lean` says so.
+
+        A small one comes up less, as its few faults would soon be known by heart.
+        """
         sizes = Counter(map(self.label, faults))
         rest = list(faults)
-        weights = [lean.get(label, 1) / sizes[label] for label in map(self.label, faults)]
+        weights = [lean.get(label, 1) / max(sizes[label], _SMALL_CLASS) for label in map(self.label, faults)]
         while rest:
             totals = list(accumulate(weights))
             place = min(bisect_right(totals, stream.random() * totals[-1]), len(rest) - 1)
@@ -77,11 +81,16 @@ class Suspects:
         """`first`, and others of its world. Those that draw the same complaint are preferred.
 
         `order` is the rest of the shuffle that gave `first`, so any of them could as well have come first.
+        Faults that could not have been drawn only fill the places that are left.
         """
-        others = [fault for fault in order if world in fault.worlds]
-        others += [f for f in self.shuffled(self.of_world(world), {}, stream) if f not in others]
+        possible = [fault for fault in order if world in fault.worlds]
+        padding = list(self.shuffled(self.of_world(world), {}, stream))
         look = self._look(first, world)
-        return apart(chain([first], (f for f in others if self._look(f, world) == look), others), LINE_UP)
+
+        def alike_first(faults: list[Fault]) -> Iterator[Fault]:
+            return chain((fault for fault in faults if self._look(fault, world) == look), faults)
+
+        return apart(chain([first], alike_first(possible), alike_first(padding)), LINE_UP)
 
     def case(self, faults: Sequence[Fault], world: str, level: Level, stream: Stream) -> Case:
         drawn = draw_case("drill", stream.between(0, 2**52), "faulted", world, faults, level)
