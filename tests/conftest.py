@@ -1,12 +1,104 @@
-"""Fixtures for the tests of processes and containers."""
+"""Fixtures for using Faultyard as its users do: from a folder of their own, in a browser, with Docker."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+SMALL = "name: small\nfaults: [endless-cycle, retry-storm, torn-checkpoint]\ncases: 3\n"
+
+DETECTORS = """
+import os, time
+from faultyard import Finding
+from faultyard.detectors.reference import detect as right
+
+def partial(recording):
+    return [finding for finding in right(recording) if finding.label == "endless-cycle"]
+
+def logged(recording):
+    with open("asked.txt", "a") as log:
+        print(recording.id, file=log)
+    time.sleep(float(os.environ.get("PAUSE_S", 0)))
+    return partial(recording)
+
+def crashes_on_loops(recording):
+    if partial(recording):
+        raise ValueError("too many steps")
+    return right(recording)
+
+def broken(recording):
+    raise KeyError("api_key")
+"""
+
+
+class Folder:
+    """Holds small.yaml and d.py, and runs commands."""
+
+    def __init__(self, path: Path):
+        self.path = path
+        self.write("small.yaml", SMALL)
+        self.write("d.py", DETECTORS)
+
+    def write(self, name, text):
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+
+    def read(self, name):
+        return (self.path / name).read_text("utf-8")
+
+    def start(self, *words, env=(), **options):
+        return subprocess.Popen(
+            [sys.executable, "-m", "faultyard", *map(str, words)],
+            cwd=self.path,
+            env={**os.environ, "FAULTYARD_STATE_DIR": str(self.path / "state"), **dict(env)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+
+    def __call__(self, *words, code=0, **options):
+        with self.start(*words, **options) as process:
+            stdout, stderr = process.communicate(timeout=300)
+        assert process.returncode == code, stdout + stderr
+        assert "Traceback" not in stderr
+        return subprocess.CompletedProcess(words, code, stdout, stderr)
+
+    def json(self, *words, **options):
+        return json.loads(self(*words, "--json", **options).stdout)
+
+
+@pytest.fixture
+def yard(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_yard(tmp_path_factory):
+    return Folder(tmp_path_factory.mktemp("yard"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path and not os.environ.get("FAULTYARD_TEST_BROWSER"):
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 
 def pytest_configure(config):
