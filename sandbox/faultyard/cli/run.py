@@ -101,7 +101,8 @@ def run(
                 )
         except (KeyboardInterrupt, SystemExit):
             if folder.is_dir() and any(folder.iterdir()):
-                note(f"Stopped. To go on: {command('run', '--resume', '--out', folder)}")
+                contained = ("--isolation", "docker") if granted.mode == "docker" else ()
+                note(f"Stopped. To go on: {command('run', '--resume', '--out', folder, *contained)}")
             raise
     if before and result.complete:
         try:

@@ -12,6 +12,9 @@ from faultyard.runs.store import FILE, Store
 from faultyard.scoring.digest import differences, identify
 from faultyard.scoring.scoreboard import Scoreboard
 
+CONTAINED = "needs-docker"
+"""Marks the folder of an unfinished run whose detectors were not trusted with this machine."""
+
 
 def stored_header(folder: Path) -> Header | None:
     if not (folder / FILE).is_file():
@@ -20,7 +23,7 @@ def stored_header(folder: Path) -> Header | None:
         return store.header
 
 
-def check_resumable(store: Store, header: Header, resume: bool) -> None:
+def check_resumable(store: Store, header: Header, resume: bool, isolation: str) -> None:
     """Raise `InputError` unless the stored run is the one that `header` asks for."""
     stored = store.header
     assert stored is not None
@@ -29,6 +32,8 @@ def check_resumable(store: Store, header: Header, resume: bool) -> None:
             f"{store.folder}: already holds a run, and none is ever overwritten; "
             "choose another --out, or add --resume to finish it"
         )
+    if isolation != "docker" and (store.folder / CONTAINED).exists():
+        raise InputError(f"{store.folder}: began in containers; add --isolation docker, and its grants")
     unlike = differences(identify(stored.suite, ""), identify(header.suite, ""))
     unlike += [
         name for name in ("gate", "labels") if getattr(stored.suite, name) != getattr(header.suite, name)

@@ -23,7 +23,7 @@ from faultyard.runs.entrants import by_name, source_digests
 from faultyard.runs.examine import Detector, Examined, Examiner, LocalExaminer, order_for
 from faultyard.runs.isolation import Isolation, Sandbox
 from faultyard.runs.produce import Order
-from faultyard.runs.resume import check_resumable, remaining
+from faultyard.runs.resume import CONTAINED, check_resumable, remaining
 from faultyard.runs.store import FILE, Store
 from faultyard.scoring.grade import Grade
 from faultyard.scoring.scoreboard import BASELINES, Scoreboard
@@ -112,22 +112,26 @@ def run_suite(
         # A taken folder is refused before anything slow starts, and a new one made only once it all has.
         store = stack.enter_context(Store(out, write=True)) if out and (out / FILE).exists() else None
         if store and store.header:
-            check_resumable(store, header, resume)
+            check_resumable(store, header, resume, means.isolation.mode)
             if totals := store.totals():
                 return totals
         examiner = stack.enter_context(open_examiner(header, named or by_name(header.detectors), means))
         if out and not store:
             store = stack.enter_context(Store(out, write=True))
             if store.header:
-                check_resumable(store, header, resume)
+                check_resumable(store, header, resume, means.isolation.mode)
         if store:
+            if means.isolation.mode == "docker":
+                (store.folder / CONTAINED).touch()
             store.begin(header)
             cases = remaining(store, cases, board)
         looks = sealed.count_look(drawn) if suite.sealed else None
         stopped = keep_score(examiner.examine(cases), header, board, store, progress)
         summary = replace(board.summary(stopped), looks=looks)
-        if store and suite.sealed and summary.complete:
-            store.seal(summary)
+        if store and summary.complete:
+            (store.folder / CONTAINED).unlink(missing_ok=True)
+            if suite.sealed:
+                store.seal(summary)
     return summary
 
 

@@ -275,8 +275,10 @@ def test_a_stopped_run_leaves_no_container(number, project, hold, containers_of)
     run = hold("out")
     run.send_signal(number)
     _, said = project.finish(run, 128 + number)
-    assert "--resume" in said
+    assert "--resume --out out --isolation docker" in said
     assert "Traceback" not in said
+    _, refused = project.finish(project.start("run", "--resume", "--out", "out"), 2)
+    assert "began in containers" in refused
     assert containers_of(run.pid) == []
 
 
