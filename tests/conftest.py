@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -102,6 +103,8 @@ def browser():
 
 
 def pytest_configure(config):
+    # A shell's background jobs ignore SIGINT, and the commands that tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     config.addinivalue_line(
         "markers", "docker: needs a Docker engine, and runs if FAULTYARD_TEST_DOCKER is set"
     )

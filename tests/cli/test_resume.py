@@ -30,10 +30,7 @@ def wait_for(yard, count):
 def test_a_killed_run_resumes_to_the_same_result_and_asks_again_only_what_it_had_not_graded(
     yard, unbroken, number
 ):
-    # A job that a script starts in the background inherits SIGINT as ignored.
-    with yard.start(
-        *RUN, env={"PAUSE_S": "0.1"}, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as process:
+    with yard.start(*RUN, env={"PAUSE_S": "0.1"}) as process:
         wait_for(yard, 8)
         process.send_signal(number)
         assert "Traceback" not in process.communicate()[1]
