@@ -105,6 +105,11 @@ def browser():
 def pytest_configure(config):
     # A shell's background jobs ignore SIGINT, and the commands that tests interrupt would inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # xdist fills the cores already, and each command would start a process for every core that it may use.
+    if hasattr(config, "workerinput") and sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        number = int(config.workerinput["workerid"].removeprefix("gw"))
+        os.sched_setaffinity(0, {cores[number % len(cores)]})
     config.addinivalue_line(
         "markers", "docker: needs a Docker engine, and runs if FAULTYARD_TEST_DOCKER is set"
     )
