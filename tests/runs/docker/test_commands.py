@@ -1,10 +1,7 @@
 """Docker isolation as a user meets it: through the command line, from start to exit code."""
 
 import json
-import os
 import signal
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -45,27 +42,17 @@ def held(recording):
 
 
 class Project:
-    """A user's folder, and the commands that are run in it."""
+    """A yard with a suite of its own, which remembers the commands that it started."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, yard):
+        self.yard, self.folder, self.write = yard, yard.path, yard.write
         self.started = []
         self.write("fault.yaml", FAULT)
         self.write("suite.yaml", SCENARIO)
         self.write("mine.py", DETECTOR)
 
-    def write(self, name, text):
-        (self.folder / name).write_text(text)
-
     def start(self, *arguments, **environment):
-        process = subprocess.Popen(
-            [sys.executable, "-m", "faultyard", *arguments],
-            cwd=self.folder,
-            env={**os.environ, **environment},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-        )
+        process = self.yard.start(*arguments, env=environment)
         self.started.append(process)
         return process
 
@@ -86,8 +73,8 @@ class Project:
 
 
 @pytest.fixture
-def project(tmp_path):
-    project = Project(tmp_path)
+def project(yard):
+    project = Project(yard)
     yield project
     for process in project.started:
         process.terminate()
@@ -95,9 +82,9 @@ def project(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def plain(tmp_path_factory):
+def plain(shared_yard):
     """By case, what a run with no Docker made of the suite, and what `detect` said."""
-    project = Project(tmp_path_factory.mktemp("plain"))
+    project = Project(shared_yard)
     project.run("run", "suite.yaml", "-d", "mine.py:detect", "--out", "out", "--jobs", "1")
     return outcomes(project.results("out"), "mine.py:detect")
 
